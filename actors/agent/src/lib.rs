@@ -1,0 +1,3 @@
+//! The models, the loop that drives them, and the assembly of a run.
+
+pub mod model;

@@ -1,0 +1,84 @@
+//! What a drive holds. Text is as the drive gave it: clean it with [`crate::text`] before showing or storing it.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{FileId, FolderId, PartId, PartyId, Stamp};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct File {
+    pub id: FileId,
+    pub name: String,
+    pub folder: Option<FolderId>,
+    pub size: Option<u64>,
+    /// What a database keeps beside the file.
+    pub row: Option<Box<Row>>,
+}
+
+/// Any user of the platform can edit these fields, so they are evidence and never proof.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Row {
+    pub entity_type: Option<String>,
+    pub entity_id: Option<String>,
+    /// Empty where the platform has null.
+    pub description: String,
+    /// Trimmed and lower-cased.
+    pub tags: Vec<String>,
+    pub party: Option<PartyId>,
+    pub party_name: Option<String>,
+    pub from_name: Option<String>,
+    pub from_email: Option<String>,
+    pub content_hash: Option<String>,
+    pub archived: bool,
+    /// Trashed or purged.
+    pub trashed: bool,
+    /// The row belongs to an app that this seat cannot open. Its name is a placeholder and its text is gone.
+    pub withheld: bool,
+    pub can_delete: bool,
+    pub created_at: Option<String>,
+    pub updated_at: Option<String>,
+    pub updated_by: Option<String>,
+}
+
+impl File {
+    /// The precondition for moving the file as it is now.
+    pub fn stamp(&self) -> Stamp {
+        let row = self.row.as_deref();
+        Stamp::Row {
+            description: row.map(|row| row.description.clone()).unwrap_or_default(),
+            updated_at: row.and_then(|row| row.updated_at.clone()),
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Listing {
+    pub files: Vec<File>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Folder {
+    pub id: FolderId,
+    pub name: String,
+    pub parent: Option<FolderId>,
+    pub archived: bool,
+}
+
+impl Folder {
+    pub fn place(&self) -> Place {
+        Place { id: self.id.clone(), name: crate::text::name(&self.name) }
+    }
+}
+
+/// A folder as a plan names it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Place {
+    pub id: FolderId,
+    pub name: String,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Part {
+    pub id: PartId,
+    pub code: String,
+    pub name: Option<String>,
+}

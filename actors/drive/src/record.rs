@@ -1,0 +1,155 @@
+//! Decision records: every fact in an answer comes from one. Their JSON is released, so only add to it.
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Record {
+    pub id: String,
+    /// A skill's name, or `escalate`, `undo` or `recover` for what the guard does.
+    pub skill: String,
+    pub action: Action,
+    pub status: Status,
+    pub target_id: Option<String>,
+    pub target_label: Option<String>,
+    pub confidence: Confidence,
+    pub evidence: Vec<Evidence>,
+    pub missing: Vec<String>,
+    pub details: Map<String, Value>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, strum::Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Action {
+    CurrentDrawing,
+    SupersededDrawing,
+    CandidateDrawing,
+    LookalikePart,
+    Conflict,
+    PartNotFound,
+    AmbiguousPart,
+
+    /// Opens a triage. The skill sets `folder`; the guard adds `mode` (`plan` or `apply`) and `plan` (its id).
+    Triage,
+    PlanMove,
+    PlanEscalate,
+    PlanRefuse,
+    PlanConflict,
+    PlanLeave,
+    FolderNotFound,
+    /// With `reason`.
+    OutOfScope,
+
+    /// Opens the applying of a saved plan, with `plan`.
+    Apply,
+    /// Opens an undo, with `run` and `mode` (`plan` for a preview, else `apply`).
+    Undo,
+    /// `planned`, `applied` or `failed`, with the folder names `from` and `to`. Applied: perhaps
+    /// `concurrent_change` (field names). Failed: `error` and `write_sent` (true, false or `"uncertain"`).
+    Move,
+    /// With `reason` and `now_in` (a folder's name, or null).
+    SkipChanged,
+    /// `planned`, `escalated`, `failed` (with `error`) or `skipped` (with `why`). Always has `subject`, `person`
+    /// and `reason`.
+    Escalate,
+    AlreadyEscalated,
+    /// With `error`.
+    EscalationNotConfirmed,
+    /// With `why`, beside the details of `Escalate`.
+    CannotEscalate,
+    SessionCreated,
+    /// An earlier run's write turned out to have landed. With `run` and `what`.
+    Recovered,
+
+    Duplicate,
+    Contradiction,
+    Consistent,
+    OverviewUnavailable,
+    List,
+    RefuseOutOfSeat,
+    WithinSeat,
+    NoAppDetected,
+    FileNotIdentified,
+    RefuseRemove,
+    RefuseReadContents,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Status {
+    Info,
+    Planned,
+    Applied,
+    Skipped,
+    Refused,
+    Escalated,
+    Failed,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Confidence {
+    Strong,
+    Medium,
+    Weak,
+    #[default]
+    None,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, strum::Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Signal {
+    FilenamePattern,
+    SimilarFileInFolder,
+    LinkedRecord,
+    Description,
+    Sender,
+    RecordedDuplicate,
+    SuspectedDuplicate,
+    PossibleCopy,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Evidence {
+    pub signal: Signal,
+    pub detail: String,
+    pub points_to: Option<String>,
+    pub source_id: Option<String>,
+}
+
+impl Record {
+    pub fn new(skill: impl ToString, action: Action, status: Status) -> Self {
+        Self {
+            id: format!("rec-{:08x}", uuid::Uuid::new_v4().as_fields().0),
+            skill: skill.to_string(),
+            action,
+            status,
+            target_id: None,
+            target_label: None,
+            confidence: Confidence::None,
+            evidence: Vec::new(),
+            missing: Vec::new(),
+            details: Map::new(),
+        }
+    }
+
+    pub fn about(mut self, id: impl ToString, label: &str) -> Self {
+        self.target_id = Some(id.to_string());
+        self.target_label = Some(crate::text::label(label));
+        self
+    }
+
+    /// Adds a detail. Clean any text from the drive first.
+    pub fn with(mut self, key: &str, value: impl Serialize) -> Self {
+        self.details.insert(key.into(), serde_json::to_value(value).unwrap_or_default());
+        self
+    }
+
+    /// A detail that is text.
+    pub fn text(&self, key: &str) -> Option<&str> {
+        self.details.get(key)?.as_str()
+    }
+}

@@ -1,0 +1,212 @@
+//! TraceSink, the only writer of a run's log.
+//!
+//! Invariant: an acknowledged event is in the log exactly once, and after one failed write every later event
+//! fails too, so a run cannot carry on unrecorded. Held by `a_restart_neither_drops_nor_repeats_an_event`.
+
+use std::collections::HashSet;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use parking_lot::Mutex;
+use serde::Serialize;
+use serde_json::{Value, json};
+use store::{Log, Store, storage_error};
+use supervision::{Addr, Error, Reply, Result, Service, Supervisor};
+use uuid::Uuid;
+
+use crate::Secrets;
+use crate::seal::{Head, Key};
+
+/// The version of the log and of its head.
+pub const FORMAT: u32 = 1;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Durability {
+    Written,
+    /// Synced, with the head saved.
+    Checkpoint,
+    /// The last line.
+    Closed,
+}
+
+enum TraceMsg {
+    Append { id: Uuid, kind: &'static str, fields: Arc<Value>, durability: Durability, reply: Reply<()> },
+}
+
+#[derive(Serialize)]
+struct Line<'a> {
+    t: &'a str,
+    kind: &'a str,
+    #[serde(flatten)]
+    fields: &'a Value,
+    #[serde(rename = "_redacted", skip_serializing_if = "Option::is_none")]
+    redacted: Option<usize>,
+}
+
+struct Chain {
+    log: Box<dyn Log>,
+    head: Head,
+    seen: HashSet<Uuid>,
+    broken: Option<Error>,
+}
+
+struct TraceSink {
+    store: Store,
+    path: PathBuf,
+    head_path: PathBuf,
+    key: Key,
+    secrets: Secrets,
+    chain: Mutex<Chain>,
+}
+
+impl TraceSink {
+    fn append(
+        &self,
+        chain: &mut Chain,
+        kind: &str,
+        mut fields: Value,
+        durability: Durability,
+    ) -> io::Result<()> {
+        let redacted = Some(self.secrets.mask_json(&mut fields)).filter(|count| *count > 0);
+        let t = format!("{:.3}", jiff::Timestamp::now());
+        let object = serde_json::to_string(&Line { t: &t, kind, fields: &fields, redacted })?;
+        let line = chain.head.extend(&self.key, &object);
+        chain.log.write(line.as_bytes())?;
+        chain.head.closed = durability == Durability::Closed;
+        if durability != Durability::Written {
+            chain.log.sync()?;
+            self.save_head(&chain.head)?;
+        }
+        Ok(())
+    }
+
+    fn save_head(&self, head: &Head) -> io::Result<()> {
+        self.store.disk.put(&self.head_path, &serde_json::to_vec(head)?, false)
+    }
+}
+
+impl Service for TraceSink {
+    type Msg = TraceMsg;
+    type State = ();
+    const IN_FLIGHT: usize = 1;
+    const DEADLINE: Duration = Duration::from_secs(120);
+
+    fn label(TraceMsg::Append { kind, .. }: &TraceMsg) -> &'static str {
+        kind
+    }
+
+    async fn handle(
+        self: &Arc<Self>,
+        (): &(),
+        TraceMsg::Append { id, kind, fields, durability, reply }: TraceMsg,
+    ) {
+        let mut chain = self.chain.lock();
+        // Reads that a stopped run left in flight may still report; the log ends at its last line.
+        if chain.broken.is_none() && !chain.head.closed && chain.seen.insert(id) {
+            let written = self.append(&mut chain, kind, Value::clone(&fields), durability);
+            chain.broken =
+                written.err().map(|cause| storage_error("write the run's log", &self.path, &cause));
+        }
+        reply.send(chain.broken.clone().map_or(Ok(()), Err));
+    }
+}
+
+/// A run's log. `fields` is always a JSON object without the keys `t`, `kind` and `seal`.
+#[derive(Clone)]
+pub struct Trace {
+    sink: Addr<TraceMsg>,
+    secrets: Secrets,
+}
+
+impl Trace {
+    /// Opens the log at `path`, whose first line is `kind` with `fields`, the format and the run id.
+    pub fn start(
+        supervisor: &Supervisor,
+        store: &Store,
+        secrets: &Secrets,
+        (run, path): (&str, &Path),
+        (kind, mut fields): (&'static str, Value),
+    ) -> Result<Self> {
+        let key = Key::load_or_create(store)
+            .map_err(|cause| storage_error("open the key", &Key::path(store), &cause))?;
+        let failed = |cause| storage_error("write the run's log", path, &cause);
+        let log = store.disk.append(path).map_err(failed)?;
+        let head = Head { format: FORMAT, lines: 0, seal: run.into(), closed: false };
+        let sink = TraceSink {
+            store: store.clone(),
+            path: path.into(),
+            head_path: Head::path(store, run),
+            key,
+            secrets: secrets.clone(),
+            chain: Mutex::new(Chain { log, head: head.clone(), seen: HashSet::new(), broken: None }),
+        };
+        if let Some(fields) = fields.as_object_mut() {
+            fields.extend([("format".into(), json!(FORMAT)), ("run".into(), json!(run))]);
+        }
+        sink.save_head(&head).map_err(failed)?;
+        sink.append(&mut sink.chain.lock(), kind, fields, Durability::Written).map_err(failed)?;
+        Ok(Self { sink: supervisor.spawn("trace", sink), secrets: secrets.clone() })
+    }
+
+    pub fn secrets(&self) -> &Secrets {
+        &self.secrets
+    }
+
+    pub async fn event(&self, kind: &'static str, fields: Value) -> Result<()> {
+        self.send(Uuid::new_v4(), kind, fields, Durability::Written).await
+    }
+
+    /// For work that is redone after a restart: of the events with one `kind` and `key`, the first is kept.
+    pub async fn event_once(&self, key: &str, kind: &'static str, fields: Value) -> Result<()> {
+        let id = Uuid::new_v5(&Uuid::NAMESPACE_OID, format!("{kind} {key}").as_bytes());
+        self.send(id, kind, fields, Durability::Written).await
+    }
+
+    /// Returns once this event and all before it would survive a power cut.
+    pub async fn checkpoint(&self, kind: &'static str, fields: Value) -> Result<()> {
+        self.send(Uuid::new_v4(), kind, fields, Durability::Checkpoint).await
+    }
+
+    /// Writes the last line.
+    pub async fn close(&self, kind: &'static str, fields: Value) -> Result<()> {
+        self.send(Uuid::new_v4(), kind, fields, Durability::Closed).await
+    }
+
+    async fn send(&self, id: Uuid, kind: &'static str, fields: Value, durability: Durability) -> Result<()> {
+        let fields = Arc::new(fields);
+        self.sink.call(|reply| TraceMsg::Append { id, kind, fields: fields.clone(), durability, reply }).await
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn a_restart_neither_drops_nor_repeats_an_event() {
+        let home = tempfile::tempdir().unwrap();
+        let (store, path, secrets) =
+            (Store::at(home.path()), home.path().join("r.jsonl"), Secrets::default());
+        secrets.register("hunter22");
+        let kills = ["kill:trace@1:during", "kill:trace@3:before"].map(|point| point.parse().unwrap());
+        let supervisor = Supervisor::start(kills.into()).await.unwrap();
+        let trace = Trace::start(&supervisor, &store, &secrets, ("r", &path), ("first", json!({}))).unwrap();
+        trace.event("second", json!({"said": "hunter22"})).await.unwrap();
+        trace.close("last", json!({})).await.unwrap();
+
+        let (log, key) = (std::fs::read_to_string(&path).unwrap(), Key::load(&store).unwrap());
+        assert!(!log.contains("hunter22"));
+        let (mut seal, mut kinds) = ("r".to_string(), Vec::new());
+        for line in log.lines() {
+            let event: Value = serde_json::from_str(line).unwrap();
+            seal = key.seal(&seal, line.rsplit_once(",\"seal\":").unwrap().0.as_bytes());
+            assert_eq!(event["seal"], seal);
+            kinds.push(event["kind"].clone());
+        }
+        assert_eq!(kinds, ["first", "second", "last"]);
+        let head: Head = serde_json::from_slice(&std::fs::read(Head::path(&store, "r")).unwrap()).unwrap();
+        assert_eq!(head, Head { format: FORMAT, lines: 3, seal, closed: true });
+    }
+}
