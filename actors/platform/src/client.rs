@@ -16,7 +16,7 @@ use uuid::Uuid;
 use crate::cache::Cache;
 use crate::catalog::{Catalog, Listed, Tool, WRITE_TOOLS};
 use crate::retry::Failure;
-use crate::session::Session;
+use crate::session::{Session, request_number};
 use crate::{leak, row, rpc};
 
 const MAX_CATALOG_PAGES: usize = 50;
@@ -126,7 +126,7 @@ impl Client {
             mcp.method.name = "tools/call",
             gen_ai.operation.name = "execute_tool",
             gen_ai.tool.name = tool,
-            jsonrpc.request.id = %id,
+            jsonrpc.request.id = %request_number(id),
         );
         let params = json!({"name": tool, "arguments": arguments});
         let body = self.session.rpc(id, "tools/call", params, write).instrument(span.clone()).await;

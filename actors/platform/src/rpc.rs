@@ -25,7 +25,8 @@ struct ToolResult<'a> {
     #[serde(borrow)]
     content: Option<&'a RawValue>,
     structured_content: Option<Value>,
-    is_error: Option<bool>,
+    #[serde(default)]
+    is_error: Value,
 }
 
 pub fn bad_reply(subject: &str, fault: &str) -> Error {
@@ -57,7 +58,7 @@ pub fn payload(tool: &str, body: &[u8]) -> Result<Value, Failure> {
     };
     let filled = |payload: &Value| payload.as_object().is_some_and(|fields| !fields.is_empty());
     let payload = reply.structured_content.filter(filled).or_else(from_text).unwrap_or_default();
-    if reply.is_error == Some(true) {
+    if reply.is_error == true || reply.is_error == 1 {
         // What the platform means by it is not documented, so it does not prove that nothing happened.
         return Err(Failure::Unclear(refusal(tool, payload.get("error").unwrap_or(&payload)).into()));
     }

@@ -175,6 +175,11 @@ fn issued_token(response: Response, email: &str) -> Result<String> {
     token.ok_or_else(|| failed(format!("The platform's reply to the login of {email} holds no token.")))
 }
 
+/// The JSON-RPC id. The platform is known to take numbers, and does not mind a repeat.
+pub fn request_number(id: Uuid) -> u32 {
+    id.as_fields().0 >> 1
+}
+
 #[derive(Clone)]
 pub struct Session(Addr<SessionMsg>);
 
@@ -204,7 +209,7 @@ impl Session {
 
     /// Posts one JSON-RPC request.
     pub async fn rpc(&self, id: Uuid, method: &str, params: Value, write: bool) -> Answer {
-        let body = json!({"jsonrpc": "2.0", "id": id, "method": method, "params": params});
+        let body = json!({"jsonrpc": "2.0", "id": request_number(id), "method": method, "params": params});
         let body = body.to_string().into_bytes();
         let request = Arc::new(Request { method: Method::Post, path: "/api/mcp".into(), bearer: None, body });
         let message = |reply| match write {
