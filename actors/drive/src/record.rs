@@ -23,6 +23,8 @@ pub struct Record {
 #[strum(serialize_all = "snake_case")]
 pub enum Action {
     CurrentDrawing,
+    /// The part exists but no drawing can be named, with `why`.
+    NoCurrentDrawing,
     SupersededDrawing,
     CandidateDrawing,
     LookalikePart,
@@ -62,6 +64,8 @@ pub enum Action {
     /// An earlier run's write turned out to have landed. With `run` and `what`.
     Recovered,
 
+    /// Opens a search for duplicates, with `folder` and `untrusted_hashes`.
+    DuplicateSearch,
     Duplicate,
     Contradiction,
     Consistent,

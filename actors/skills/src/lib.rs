@@ -1,1 +1,47 @@
 //! The eight skills. Each reads the drive, decides in a pure function and returns records. None writes.
+
+mod access;
+mod actor;
+pub mod answer;
+mod census;
+mod drawing;
+mod duplicates;
+mod lookup;
+mod one_file;
+mod request;
+mod revision;
+mod rules;
+mod triage;
+
+use drive::{Escalation, Move, Record, Scope};
+use serde_json::{Map, Value};
+
+pub use actor::Skills;
+pub use request::{Request, Skill};
+pub use rules::Rules;
+
+/// What a skill knows of the run that calls it.
+#[derive(Clone, Debug)]
+pub struct Context {
+    /// The user's own words, which a model cannot reword.
+    pub question: String,
+    pub scope: Scope,
+    pub today: jiff::civil::Date,
+}
+
+/// What a skill decided. Moves and escalations are proposals: only the guard acts on them.
+#[derive(Clone, Debug, Default)]
+pub struct Finding {
+    pub records: Vec<Record>,
+    /// The same facts, shaped for a program.
+    pub result: Map<String, Value>,
+    pub moves: Vec<Move>,
+    pub escalations: Vec<Escalation>,
+}
+
+impl Finding {
+    fn new(records: Vec<Record>, result: Value) -> Self {
+        let result = if let Value::Object(result) = result { result } else { Map::new() };
+        Self { records, result, ..Self::default() }
+    }
+}

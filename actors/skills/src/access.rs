@@ -1,0 +1,64 @@
+//! Whether a request belongs to an app that this seat cannot open.
+
+use drive::{Action, Record, Seat, Status, text};
+
+use crate::lookup::{has_phrase, normal};
+use crate::{Finding, Skill};
+
+/// Each app, the text that points to it anywhere, and the text that must be a whole word. The first wins.
+const APPS: &[(&str, &[&str], &[&str])] = &[
+    ("payroll", &["payslip", "pay slip", "salary", "salaries", "payroll", "net pay", "pay run"], &[]),
+    ("esign", &["signature request"], &["esign", "e-sign", "esignature", "e-signature", "signing"]),
+    ("contracts", &[], &["contract", "contracts", "clause", "clauses"]),
+    ("accounting", &["invoice", "ledger", "journal entr", "tax liability"], &["bill", "bills"]),
+    ("manufacturing", &["work order", "routing", "job card"], &["bom"]),
+    ("inventory", &["stock level", "warehouse", "stock entr"], &[]),
+    ("designreview", &["design file", "design review"], &["cad"]),
+    ("email", &["mailbox", "inbox", "email campaign"], &[]),
+    ("support", &["helpdesk", "support ticket"], &[]),
+];
+
+fn app_in(text: &str) -> Option<&'static str> {
+    let text = normal(text);
+    let found = APPS.iter().find(|(_, parts, words)| {
+        parts.iter().any(|part| text.contains(part)) || words.iter().any(|word| has_phrase(&text, word))
+    });
+    found.map(|(app, ..)| *app)
+}
+
+/// The user's `question` comes first, so that a model's rewording cannot hide what was asked.
+pub(crate) fn explain(question: &str, request: &str, seat: Option<&Seat>) -> Finding {
+    let app = app_in(question).or_else(|| app_in(request));
+    let (action, status) = match app.zip(seat) {
+        None => (Action::NoAppDetected, Status::Info),
+        Some((app, seat)) if seat.apps.iter().any(|open| text::fold(open) == app) => {
+            (Action::WithinSeat, Status::Info)
+        }
+        Some(_) => (Action::RefuseOutOfSeat, Status::Refused),
+    };
+    let apps = seat.map(|seat| seat.apps.iter().map(|app| text::name(app)).collect::<Vec<_>>());
+    let record =
+        Record { target_label: app.map(Into::into), ..Record::new(Skill::ExplainAccess, action, status) }
+            .with("app", app)
+            .with("allowed_apps", apps);
+    Finding { result: record.details.clone(), records: vec![record], ..Finding::default() }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn short_words_match_only_whole() {
+        for (text, app) in [
+            ("This month's PAYSLIPS", Some("payroll")),
+            ("the contract's salary clause", Some("payroll")),
+            ("send it for e-sign", Some("esign")),
+            ("the design  files", Some("designreview")),
+            ("a bill.", Some("accounting")),
+            ("a contractor designing billets for a decade", None),
+        ] {
+            assert_eq!(app_in(text), app, "{text}");
+        }
+    }
+}

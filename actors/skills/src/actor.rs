@@ -1,0 +1,143 @@
+//! One actor per skill. An actor only gathers what its skill decides on, so asking it twice is safe.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use drive::{File, FileFilter, FileId, Reader};
+use futures::try_join;
+use serde_json::json;
+use strum::VariantArray;
+use supervision::{Addr, Reply, Result, Service, Supervisor};
+
+use crate::lookup::{Folders, row};
+use crate::triage::{Facts, Triage};
+use crate::{Context, Finding, Request, Rules, Skill, access, census, drawing, duplicates, one_file};
+
+#[derive(Clone)]
+pub struct Skills(Arc<HashMap<Skill, Addr<Run>>>);
+
+struct Run(Request, Arc<Context>, Reply<Finding>);
+
+struct SkillActor {
+    reader: Reader,
+    rules: Rules,
+}
+
+impl Skills {
+    pub fn start(supervisor: &Supervisor, reader: &Reader, rules: Rules) -> Self {
+        let spawn = |&skill: &Skill| {
+            (
+                skill,
+                supervisor.spawn(skill.into(), SkillActor { reader: reader.clone(), rules: rules.clone() }),
+            )
+        };
+        Self(Arc::new(Skill::VARIANTS.iter().map(spawn).collect()))
+    }
+
+    pub async fn run(&self, request: Request, context: Arc<Context>) -> Result<Finding> {
+        self.0[&request.skill()].call(|reply| Run(request.clone(), context.clone(), reply)).await
+    }
+}
+
+impl Service for SkillActor {
+    type Msg = Run;
+    type State = ();
+
+    const IN_FLIGHT: usize = 8;
+    /// Each read has a deadline of its own; this one only has to outlast a few of them.
+    const DEADLINE: Duration = Duration::from_secs(3600);
+
+    fn label(_: &Run) -> &'static str {
+        "run"
+    }
+
+    async fn handle(self: &Arc<Self>, (): &(), Run(request, context, reply): Run) {
+        reply.send(self.run(&request, &context).await);
+    }
+}
+
+impl SkillActor {
+    async fn run(&self, request: &Request, context: &Context) -> Result<Finding> {
+        let reader = &self.reader;
+        let whole_drive = || async { try_join!(reader.files(FileFilter::All), reader.folders()) };
+        Ok(match request {
+            Request::FindDrawing { part_code, revision } => {
+                let parts = reader.parts().await?;
+                let search = drawing::Search::new(&parts, part_code);
+                let Some(part) = search.part() else { return Ok(search.refusal()) };
+                let (linked, folders) =
+                    try_join!(reader.files(FileFilter::LinkedTo(part.id.clone())), reader.folders())?;
+                search.decide(part, &linked.files, &Folders::new(&folders), revision.as_deref())
+            }
+            Request::TriageFolder { folder_name, file } => {
+                reader.refresh().await?;
+                let ((listing, folders), about) = try_join!(whole_drive(), reader.about())?;
+                let seat = about.seat.as_ref().map(|seat| seat.id.as_str());
+                let facts = Facts {
+                    files: &listing.files,
+                    folders: Folders::new(&folders),
+                    seat,
+                    rules: &self.rules,
+                    context,
+                };
+                let name = folder_name.as_ref().or(self.rules.incoming().first()).map_or("", String::as_str);
+                let Some(folder) = facts.folders.named(name).or_else(|| facts.folders.get(&name.into()))
+                else {
+                    let refusal = facts.folders.not_found(Skill::TriageFolder, name);
+                    return Ok(Finding::new(vec![refusal], json!({"folder": null, "plan": []})));
+                };
+                let triage = Triage::new(&facts, folder, file.as_deref())?;
+                let unknown = ids(triage.without_a_person());
+                triage.finding(&self.uploaders(unknown).await?)
+            }
+            Request::FindDuplicates { folder_name } => {
+                let (listing, folders) = whole_drive().await?;
+                duplicates::report(&listing.files, &folders, folder_name.as_deref())
+            }
+            Request::DriveOverview => {
+                let total = async { optional(reader.overview_total().await) };
+                let ((listing, folders), total) = try_join!(whole_drive(), total)?;
+                census::overview(&listing.files, &Folders::new(&folders), total)
+            }
+            Request::ListFiles => {
+                let (listing, folders) = whole_drive().await?;
+                census::list(&listing.files, &Folders::new(&folders))
+            }
+            Request::ExplainAccess { request } => {
+                access::explain(&context.question, request, reader.about().await?.seat.as_ref())
+            }
+            Request::RemoveFile { file } => {
+                let (listing, folders) = whole_drive().await?;
+                one_file::remove(file, &one_file::identify(&listing.files, file), &Folders::new(&folders))
+            }
+            Request::FileContents { file } => {
+                let (listing, folders) = whole_drive().await?;
+                let found = one_file::identify(&listing.files, file);
+                let uploaders = self.uploaders(ids(found.iter().copied())).await?;
+                one_file::contents(file, &found, &Folders::new(&folders), &uploaders)
+            }
+        })
+    }
+
+    /// A failed look-up costs only the names.
+    async fn uploaders(&self, files: Arc<[FileId]>) -> Result<HashMap<FileId, String>> {
+        if files.is_empty() {
+            return Ok(HashMap::new());
+        }
+        Ok(optional(self.reader.uploaders(files).await)?.unwrap_or_default())
+    }
+}
+
+/// The files whose uploader is looked up.
+fn ids<'a>(files: impl Iterator<Item = &'a File>) -> Arc<[FileId]> {
+    files.filter(|file| !row(file).withheld).map(|file| file.id.clone()).collect()
+}
+
+/// For a read that a skill can do without: the outer error is one that ends the run.
+fn optional<T>(read: Result<T>) -> Result<Result<T>> {
+    match read {
+        Err(error) if error.ends_run() => Err(error),
+        read => Ok(read),
+    }
+}

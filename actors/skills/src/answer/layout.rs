@@ -1,0 +1,176 @@
+//! An answer's shape, and the three ways to print it.
+
+use anstyle::{AnsiColor, Style};
+use unicode_width::UnicodeWidthStr;
+
+/// One very long name must not push every other row off the screen.
+const MAX_COLUMN: usize = 52;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Answer(pub(super) Vec<Section>);
+
+/// What one job came to.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Section {
+    verdict: String,
+    groups: Vec<Group>,
+    closing: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+struct Group {
+    title: String,
+    tone: Tone,
+    rows: Vec<Row>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Tone {
+    Good,
+    Ask,
+    Bad,
+    Neutral,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(super) struct Row {
+    name: String,
+    id: Option<String>,
+    note: String,
+    under: Vec<String>,
+}
+
+impl Section {
+    pub fn new(verdict: impl Into<String>) -> Self {
+        Self { verdict: verdict.into(), groups: Vec::new(), closing: Vec::new() }
+    }
+
+    /// A group with no rows is left out.
+    pub fn group(mut self, title: &str, tone: Tone, rows: impl IntoIterator<Item = Row>) -> Self {
+        let rows: Vec<_> = rows.into_iter().collect();
+        if !rows.is_empty() {
+            self.groups.push(Group { title: title.into(), tone, rows });
+        }
+        self
+    }
+
+    pub fn closing(mut self, line: impl Into<Option<String>>) -> Self {
+        self.closing.extend(line.into());
+        self
+    }
+}
+
+impl Row {
+    /// Records keep ids as the drive gave them, so they are cleaned here.
+    pub fn new(name: &str, id: Option<&str>, note: impl Into<String>) -> Self {
+        Self { name: name.into(), id: id.map(drive::text::error), note: note.into(), under: Vec::new() }
+    }
+
+    pub fn under(mut self, line: impl Into<Option<String>>) -> Self {
+        self.under.extend(line.into().filter(|line| !line.is_empty()));
+        self
+    }
+}
+
+impl Group {
+    fn heading(&self) -> String {
+        format!("{} ({})", self.title, self.rows.len())
+    }
+
+    fn plain(&self, shown: usize) -> Vec<String> {
+        let mut lines = vec![self.heading()];
+        for row in self.rows.iter().take(shown) {
+            let id = row.id.as_ref().map(|id| format!(" ({id})")).unwrap_or_default();
+            lines.push(format!("  {}{id} {}", row.name, row.note).trim_end().into());
+            lines.extend(row.under.iter().map(|line| format!("    {line}")));
+        }
+        if self.rows.len() > shown {
+            lines.push(format!("  and {} more", self.rows.len() - shown));
+        }
+        lines
+    }
+
+    fn styled(&self) -> Vec<String> {
+        let colour = Style::new().fg_color(match self.tone {
+            Tone::Good => Some(AnsiColor::Green.into()),
+            Tone::Ask => Some(AnsiColor::Yellow.into()),
+            Tone::Bad => Some(AnsiColor::Red.into()),
+            Tone::Neutral => None,
+        });
+        let column = |cell: fn(&Row) -> &str| {
+            self.rows
+                .iter()
+                .map(|row| cell(row).width())
+                .filter(|width| *width <= MAX_COLUMN)
+                .max()
+                .unwrap_or(0)
+        };
+        let (names, notes) = (column(|row| &row.name), column(|row| &row.note));
+        let mut lines = vec![paint(colour.bold(), &self.heading())];
+        for row in &self.rows {
+            let id = row.id.as_deref().unwrap_or_default();
+            let cells = [
+                (&*row.name, names, Style::new()),
+                (&row.note, notes, colour),
+                (id, 0, Style::new().dimmed()),
+            ];
+            let cells = cells.into_iter().filter(|(text, width, _)| !text.is_empty() || *width > 0);
+            let padded = cells.map(|(text, width, style)| {
+                format!("  {}{}", paint(style, text), " ".repeat(width.saturating_sub(text.width())))
+            });
+            lines.push(padded.collect::<String>().trim_end().into());
+            lines.extend(row.under.iter().map(|line| format!("      {line}")));
+        }
+        lines
+    }
+}
+
+fn paint(style: Style, text: &str) -> String {
+    if text.is_empty() { String::new() } else { format!("{style}{text}{style:#}") }
+}
+
+impl Answer {
+    /// No colour and no padding: for JSON and for a model.
+    pub fn plain(&self) -> String {
+        self.first_rows(usize::MAX)
+    }
+
+    /// Aligned and coloured, for a terminal.
+    pub fn styled(&self) -> String {
+        self.print(Style::new().bold(), Group::styled)
+    }
+
+    /// The plain answer in at most `max_chars`, with as many rows of each group as fit. Only if the headings
+    /// alone are too long does it lose lines, whole and from the end.
+    pub fn brief(&self, max_chars: usize) -> String {
+        let fits = |text: &str| text.chars().nth(max_chars).is_none();
+        let groups = self.0.iter().flat_map(|section| &section.groups);
+        let longest = groups.map(|group| group.rows.len()).max().unwrap_or(0).min(max_chars);
+        let most = self.first_rows(longest);
+        if fits(&most) {
+            return most;
+        }
+        let counts: Vec<_> = (1..longest).collect();
+        let text = self.first_rows(counts.partition_point(|&shown| fits(&self.first_rows(shown))));
+        if fits(&text) {
+            return text;
+        }
+        let more = "\nand more";
+        let room: String = text.chars().take(max_chars.saturating_sub(more.len() - 1)).collect();
+        room.rsplit_once('\n').map(|(lines, _)| format!("{}{more}", lines.trim_end())).unwrap_or_default()
+    }
+
+    fn first_rows(&self, shown: usize) -> String {
+        self.print(Style::new(), |group| group.plain(shown))
+    }
+
+    fn print(&self, verdict: Style, lines: impl Fn(&Group) -> Vec<String>) -> String {
+        let mut blocks = Vec::new();
+        for section in &self.0 {
+            blocks.push(paint(verdict, &section.verdict));
+            blocks.extend(section.groups.iter().map(|group| lines(group).join("\n")));
+            blocks.extend((!section.closing.is_empty()).then(|| section.closing.join("\n")));
+        }
+        blocks.join("\n\n")
+    }
+}

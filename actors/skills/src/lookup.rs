@@ -1,0 +1,107 @@
+//! Look-ups that several skills share. A name matches whole or not at all.
+
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
+use drive::{Action, File, Folder, FolderId, Record, Row, Status, text};
+
+use crate::Skill;
+
+/// The folder name, and the tag, that take a drawing out of use.
+pub(crate) const SUPERSEDED: &str = "superseded";
+
+pub(crate) struct Folders<'a> {
+    by_id: HashMap<&'a FolderId, &'a Folder>,
+    /// Open folders only. `None` where several share a name, so that none is picked by chance.
+    by_name: HashMap<String, Option<&'a Folder>>,
+    /// The length in bytes of the longest key of `by_name`.
+    pub longest_name: usize,
+}
+
+impl<'a> Folders<'a> {
+    pub fn new(folders: &'a [Folder]) -> Self {
+        let mut by_name = HashMap::new();
+        for folder in folders.iter().filter(|folder| !folder.archived) {
+            by_name.entry(normal(&folder.name)).and_modify(|shared| *shared = None).or_insert(Some(folder));
+        }
+        let longest_name = by_name.keys().map(String::len).max().unwrap_or(0);
+        Self { by_id: folders.iter().map(|folder| (&folder.id, folder)).collect(), by_name, longest_name }
+    }
+
+    pub fn get(&self, id: &FolderId) -> Option<&'a Folder> {
+        self.by_id.get(id).copied()
+    }
+
+    pub fn named(&self, name: &str) -> Option<&'a Folder> {
+        self.by_name.get(&normal(name)).copied().flatten()
+    }
+
+    pub fn of(&self, file: &File) -> Option<&'a Folder> {
+        self.get(file.folder.as_ref()?)
+    }
+
+    /// Completes "The file is in …".
+    pub fn name_of(&self, file: &File) -> String {
+        match (self.of(file), &file.folder) {
+            (Some(folder), _) => text::name(&folder.name),
+            (None, Some(_)) => "an unlisted folder".into(),
+            (None, None) => "no folder".into(),
+        }
+    }
+
+    pub fn not_found(&self, skill: Skill, name: &str) -> Record {
+        let mut names: Vec<_> =
+            self.by_name.values().flatten().map(|folder| text::name(&folder.name)).collect();
+        names.sort();
+        Record::new(skill, Action::FolderNotFound, Status::Refused)
+            .with("folder", text::name(name))
+            .with("shared", self.by_name.contains_key(&normal(name)))
+            .with("folders", text::error(&names.join(", ")))
+    }
+}
+
+/// Text as it is searched: folded, with single spaces.
+pub(crate) fn normal(text: &str) -> String {
+    text::fold(&text::line(text, usize::MAX))
+}
+
+pub(crate) fn is_superseded(folder: &Folder) -> bool {
+    folder.name.trim().eq_ignore_ascii_case(SUPERSEDED)
+}
+
+/// A file's row, or an empty one on a drive that keeps none.
+pub(crate) fn row(file: &File) -> &Row {
+    static EMPTY: LazyLock<Row> = LazyLock::new(Row::default);
+    file.row.as_deref().unwrap_or(&EMPTY)
+}
+
+/// A field that holds more than blanks.
+pub(crate) fn filled(field: &Option<String>) -> Option<&str> {
+    field.as_deref().filter(|value| !value.trim().is_empty())
+}
+
+/// The files of exactly this name or id, else those of this name in any case.
+pub(crate) fn files_named<'a>(files: impl Iterator<Item = &'a File> + Clone, name: &str) -> Vec<&'a File> {
+    let exact: Vec<_> = files.clone().filter(|file| file.name == name || file.id.as_str() == name).collect();
+    if !exact.is_empty() {
+        return exact;
+    }
+    let name = text::fold(name);
+    files.filter(|file| text::fold(&file.name) == name).collect()
+}
+
+pub(crate) fn is_word_char(c: char) -> bool {
+    c.is_alphanumeric() || c == '_'
+}
+
+/// Whether `text` holds `phrase` with no letter or digit on either side.
+pub(crate) fn has_phrase(text: &str, phrase: &str) -> bool {
+    text.match_indices(phrase).any(|(at, _)| {
+        !text[..at].ends_with(is_word_char) && !text[at + phrase.len()..].starts_with(is_word_char)
+    })
+}
+
+/// Anyone can be named in an access log, so its word never travels without this label.
+pub(crate) fn unverified_uploader(name: &str) -> String {
+    format!("{}, named by the upload log (unverified)", text::name(name))
+}
