@@ -1,5 +1,14 @@
 //! ModelActor: three kinds of model behind one message.
 
+mod actor;
+mod answer;
 mod conversation;
+mod hosted;
+mod provider;
+mod script;
+mod scripted;
 
+pub use actor::Model;
 pub use conversation::{Conversation, ToolCall, ToolResult, Turn};
+pub use provider::{Endpoint, Provider};
+pub use script::Script;

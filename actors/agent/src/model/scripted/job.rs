@@ -1,0 +1,50 @@
+//! What a question asks for, and the tool call that does it.
+
+use serde_json::json;
+
+use crate::model::ToolCall;
+use crate::model::answer::call;
+
+pub(super) const DEFAULT_FOLDER: &str = "Incoming";
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) enum Job {
+    Drawing { part: String, revision: Option<String> },
+    Triage { folder: String, file: Option<String> },
+    Duplicates { folder: Option<String> },
+    Overview,
+    List,
+    Access(String),
+    Remove(String),
+    Contents(String),
+}
+
+impl Job {
+    pub fn file_from_incoming(file: String) -> Self {
+        Self::Triage { folder: DEFAULT_FOLDER.into(), file: Some(file) }
+    }
+
+    /// With `--apply`, this one job writes.
+    pub fn may_write(&self) -> bool {
+        matches!(self, Self::Triage { .. })
+    }
+
+    pub fn into_call(self) -> ToolCall {
+        let (name, mut arguments) = match self {
+            Self::Drawing { part, revision } => {
+                ("find_drawing", json!({"part_code": part, "revision": revision}))
+            }
+            Self::Triage { folder, file } => ("triage_folder", json!({"folder_name": folder, "file": file})),
+            Self::Duplicates { folder } => ("find_duplicates", json!({"folder_name": folder})),
+            Self::Overview => ("drive_overview", json!({})),
+            Self::List => ("list_files", json!({})),
+            Self::Access(request) => ("explain_access", json!({"request": request})),
+            Self::Remove(file) => ("remove_file", json!({"file": file})),
+            Self::Contents(file) => ("file_contents", json!({"file": file})),
+        };
+        if let Some(arguments) = arguments.as_object_mut() {
+            arguments.retain(|_, value| !value.is_null());
+        }
+        call(name, arguments)
+    }
+}

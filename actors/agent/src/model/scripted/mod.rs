@@ -1,0 +1,45 @@
+//! The offline model. It picks skills by the words of the question, and writes no answer of its own.
+
+mod clauses;
+mod drawings;
+mod files;
+mod job;
+mod route;
+mod vocabulary;
+mod words;
+
+use self::job::Job;
+use super::Conversation;
+use super::answer::Answer;
+
+const LONGEST_QUESTION: usize = 2000;
+
+const HELD_BACK: &str = "I did nothing: the question does not plainly say to file, and I can't tidy with exceptions. \
+    To see a plan that moves nothing, ask \"Tidy the incoming folder.\" without --apply.";
+const NO_ROUTE: &str = "I can't do that: the offline model knows only the jobs below, so I did nothing.
+  Find the drawing for part <code>.
+  Is revision B of <code> current?
+  Tidy the incoming folder.
+  File <name> into the right folder.
+  Find duplicate files.
+  How many files are in the drive?
+  List all the files.
+For other wording, use --model anthropic or --model openai.";
+
+pub(super) fn answer(conversation: &Conversation) -> Answer {
+    let say = |text: &str| Answer::offline(text.into(), Vec::new());
+    if !conversation.history.is_empty() {
+        return say("");
+    }
+    if conversation.question.chars().nth(LONGEST_QUESTION).is_some() {
+        return say(&format!(
+            "I can't read a question of more than {LONGEST_QUESTION} characters, so I did nothing. Ask a shorter one."
+        ));
+    }
+    let routing = route::route(&drive::text::clean(&conversation.question));
+    match routing.jobs.as_slice() {
+        [] if routing.held_back => say(HELD_BACK),
+        [] => say(NO_ROUTE),
+        _ => Answer::offline(String::new(), routing.jobs.into_iter().map(Job::into_call).collect()),
+    }
+}

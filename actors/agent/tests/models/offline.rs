@@ -1,0 +1,108 @@
+//! The scripted model and `--model-script`.
+
+use agent::model::{Provider, Script, Turn};
+use budget::{Caps, Cost};
+use serde_json::json;
+use supervision::{Code, Result};
+
+use crate::Rig;
+
+fn phrasings() -> impl Iterator<Item = (&'static str, &'static str)> {
+    let rows =
+        include_str!("phrasings.txt").lines().filter(|line| !line.is_empty() && !line.starts_with('#'));
+    rows.map(|row| row.split_once(" =>").unwrap())
+}
+
+fn calls(turn: &Turn) -> String {
+    let calls = turn.calls.iter().map(|call| {
+        let mut arguments: Vec<_> = call.arguments.as_object().unwrap().iter().collect();
+        arguments.sort_by_key(|(name, _)| *name);
+        let values: Vec<_> = arguments.iter().map(|(_, value)| value.as_str().unwrap()).collect();
+        format!("{}({})", call.name, values.join("|"))
+    });
+    calls.collect::<Vec<_>>().join(" ")
+}
+
+#[tokio::test]
+async fn each_phrasing_gives_its_calls() {
+    let (rig, mut wrong) = (Rig::new(Provider::Scripted).await, Vec::new());
+    for (question, expected) in phrasings() {
+        let turn = rig.turn(question, &[]).await.unwrap();
+        assert_eq!(turn.calls.is_empty(), turn.text.contains("can't"), "{question}");
+        if calls(&turn) != expected.trim() {
+            wrong.push(format!("{question} => {}", calls(&turn)));
+        }
+    }
+    assert!(wrong.is_empty(), "{wrong:#?}");
+}
+
+#[tokio::test]
+async fn no_jumble_of_words_triages_after_an_order_not_to() {
+    let (rig, mut random) = (Rig::new(Provider::Scripted).await, fastrand::Rng::with_seed(5));
+    let odd = ["é", "“", "'", "(", "—", "rev", "réé", "\n", ","];
+    let words: Vec<_> = phrasings().flat_map(|(question, _)| question.split(' ')).chain(odd).collect();
+    for _ in 0..1000 {
+        let jumble: Vec<_> = (0..random.usize(1..12)).map(|_| words[random.usize(..words.len())]).collect();
+        let question = format!("Do not move anything. {}", jumble.join(" "));
+        assert!(!calls(&rig.turn(&question, &[]).await.unwrap()).contains("triage_folder"), "{question}");
+    }
+}
+
+#[tokio::test]
+async fn the_scripted_model_is_free_ends_in_silence_and_obeys_the_turn_cap() {
+    let rig = Rig::with(Provider::Scripted, Caps { turns: 3, ..Caps::default() }, &[]).await;
+    let first = rig.turn("rev B of A-1, and tidy Scans", &[]).await.unwrap();
+    assert_eq!(first.calls[0].arguments, json!({"part_code": "A-1", "revision": "B"}));
+    assert_eq!(first.calls[1].arguments, json!({"folder_name": "Scans"}));
+    let last = rig.turn("rev B of A-1, and tidy Scans", &[&first]).await.unwrap();
+    assert_eq!((last.text.as_str(), last.calls.len()), ("", 0));
+    assert!(rig.turn(&"tidy. ".repeat(400), &[]).await.unwrap().text.contains("2000 characters"));
+    assert_eq!(rig.turn("tidy", &[]).await.unwrap_err().code, Code::MaxTurns);
+    assert_eq!(rig.budget.spent().await, Ok(Cost { turns: 3, ..Cost::default() }));
+}
+
+fn script(source: &str) -> Result<Provider> {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, source).unwrap();
+    Script::load(file.path()).map(Provider::Script)
+}
+
+#[tokio::test]
+async fn a_script_plays_in_order_then_runs_out_or_repeats() {
+    let source = r#"[{"text": "Hm.", "tool_calls": [{"name": "a", "arguments": {"k": "v"}}, {"name": "b"}]},
+        {"type": "tool", "tool_name": "c", "arguments": {"k": "w"}}, {"type": "final", "content": "Done."}]"#;
+    let rig = Rig::new(script(source).unwrap()).await;
+    let first = rig.turn("q", &[]).await.unwrap();
+    let second = rig.turn("q", &[&first]).await.unwrap();
+    let third = rig.turn("q", &[&first, &second]).await.unwrap();
+    assert_eq!([calls(&first), calls(&second), third.text.clone()], ["a(v) b()", "c(w)", "Done."]);
+    let error = rig.turn("q", &[&first, &second, &third]).await.unwrap_err();
+    assert_eq!(
+        (error.code, error.message.as_str()),
+        (Code::ModelError, "The model script ran out after 3 turns.")
+    );
+
+    let rig = Rig::new(script(r#"[{"tool_name": "a", "repeat": true}]"#).unwrap()).await;
+    let first = rig.turn("q", &[]).await.unwrap();
+    let again = rig.turn("q", &[&first]).await.unwrap();
+    assert_eq!(calls(&again), "a()");
+    assert_ne!(first.calls[0].id, again.calls[0].id);
+}
+
+#[test]
+fn a_bad_script_names_its_turn_or_line() {
+    for (source, named) in [
+        ("[\n{\"text\": }]", "line 2"),
+        ("{}", "line 1"),
+        ("[]", "no turns"),
+        (r#"[{"text": "a"}, {"txt": "b"}]"#, "turn 2: unknown field `txt`"),
+        (r#"[{"text": "a", "repeat": true}, {"text": "b"}]"#, "turn 1: only the last"),
+        (r#"[{"type": "tool"}]"#, "turn 1: a `tool` turn needs"),
+        (r#"[{"tool_calls": [{}]}]"#, "turn 1: missing field `name`"),
+        ("[{}]", "turn 1: it has neither"),
+        (&" ".repeat(2 << 20), "limit of 1024 KiB"),
+    ] {
+        let error = script(source).unwrap_err();
+        assert!(error.code == Code::BadConfig && error.message.contains(named), "{error:?}");
+    }
+}
