@@ -51,6 +51,7 @@ pub enum Code {
     Storage,
     Busy,
     NothingToUndo,
+    BadPlan,
     ActorDown,
 }
 

@@ -1,0 +1,52 @@
+//! What can be asked of the guard, and what comes back.
+
+use drive::{PlanId, Record, RunId};
+use serde_json::{Map, Value};
+use skills::Request;
+use supervision::Error;
+
+#[derive(Clone, Debug)]
+pub enum Call {
+    Skill(Request),
+    /// One of the drive's own read tools.
+    Direct {
+        tool: String,
+        arguments: Value,
+    },
+    ApplyPlan(PlanId),
+    /// With `file`, only the move of the file that has this name or id.
+    Undo {
+        target: UndoTarget,
+        file: Option<String>,
+        preview: bool,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum UndoTarget {
+    /// This drive's newest run with moves that are not yet undone.
+    Last,
+    Run(RunId),
+}
+
+impl Call {
+    pub fn tool(&self) -> &str {
+        match self {
+            Self::Skill(request) => request.skill().into(),
+            Self::Direct { tool, .. } => tool,
+            Self::ApplyPlan(_) => "apply_plan",
+            Self::Undo { .. } => "undo_run",
+        }
+    }
+}
+
+/// What one call found and did. A call that fails halfway still reports the writes that it made.
+#[derive(Clone, Debug, Default)]
+pub struct Done {
+    pub records: Vec<Record>,
+    pub result: Map<String, Value>,
+    pub plan: Option<PlanId>,
+    /// Writes that landed or may have.
+    pub writes: u64,
+    pub error: Option<Error>,
+}

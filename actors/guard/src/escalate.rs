@@ -1,0 +1,115 @@
+//! Handing files to a person.
+//!
+//! Invariant: a file is escalated at most once. What the drive lists as ours is not sent again, and neither
+//! is what the journal says may still be in flight.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use drive::{Action, Effect, Escalation, FileFilter, FileId, Handover, Outcome, PartyId, Route, Status};
+use futures::future::try_join_all;
+use jiff::Timestamp;
+use supervision::{Code, Error, Result};
+
+use crate::pen::Pen;
+use crate::records::{self, ESCALATE, escalation};
+
+pub(crate) async fn all(pen: &mut Pen<'_>, escalations: &[Escalation]) -> Result<()> {
+    if escalations.is_empty() {
+        return Ok(());
+    }
+    let (handover, waiting) = match look(pen, escalations).await {
+        Err(error) if !error.ends_run() => {
+            pen.done
+                .records
+                .extend(escalations.iter().map(|step| records::escalation_not_sent(step, &error)));
+            return Ok(());
+        }
+        seen => seen?,
+    };
+    let held = pen.history().held(Timestamp::now(), pen.setup.uncertain_hold);
+    let asked = |ours| {
+        handover.asked.iter().filter(move |asked| asked.ours == ours).map(|asked| (&asked.file, &asked.id))
+    };
+    let (ours, theirs): (HashMap<_, _>, HashMap<_, _>) = (asked(true).collect(), asked(false).collect());
+    let mut sessions = Sessions::default();
+
+    for step in escalations {
+        let unsent = if let Some(reason) = pen.setup.policy.scope.excludes(&step.file, &step.folder) {
+            records::out_of_scope(ESCALATE, &step.file, &step.name, &reason)
+        } else if let Some(id) = ours.get(&step.file) {
+            escalation(step, Action::AlreadyEscalated, Status::Skipped).with("escalation_id", id)
+        } else if held.contains(&step.file) {
+            records::escalation_held(step)
+        } else if !waiting.contains(&step.file) {
+            let why = format!("it is no longer in {}", step.folder.name);
+            escalation(step, Action::Escalate, Status::Skipped).with("why", why)
+        } else if let Route::Closed(why) = &handover.route {
+            escalation(step, Action::CannotEscalate, Status::Skipped).with("why", why)
+        } else {
+            let assignee = assignee(&handover.route, step);
+            match sessions.for_file(pen, assignee.as_ref().map(|_| &step.file)).await? {
+                Err(error) => records::escalation_not_sent(step, &error),
+                Ok(session) => {
+                    let effect = Effect::Escalate { escalation: step.clone(), session, assignee };
+                    pen.write(vec![(effect, None)], |effect, outcome| {
+                        let record = records::of_outcome(ESCALATE, effect, outcome)?;
+                        Some(
+                            theirs
+                                .get(&step.file)
+                                .into_iter()
+                                .fold(record, |record, id| record.with("lookalike_escalation_id", id)),
+                        )
+                    })
+                    .await?;
+                    continue;
+                }
+            }
+        };
+        pen.done.records.push(unsent);
+    }
+    Ok(())
+}
+
+/// The drive's escalations, and the files that are still where the plan saw them.
+async fn look(pen: &mut Pen<'_>, escalations: &[Escalation]) -> Result<(Handover, HashSet<FileId>)> {
+    let reader = &pen.setup.reader;
+    let folders: BTreeSet<_> = escalations.iter().map(|step| &step.folder.id).collect();
+    let listings =
+        try_join_all(folders.into_iter().map(|folder| reader.files(FileFilter::In(folder.clone()))));
+    let (handover, listings) = futures::try_join!(reader.handover(), listings)?;
+    Ok((handover, listings.iter().flat_map(|listing| &listing.files).map(|file| file.id.clone()).collect()))
+}
+
+/// The file's own party if it can be assigned, else the first person who can.
+fn assignee(route: &Route, step: &Escalation) -> Option<PartyId> {
+    let Route::Assigned(people) = route else { return None };
+    people.iter().find(|person| step.party.as_ref() == Some(person)).or(people.first()).cloned()
+}
+
+#[derive(Default)]
+struct Sessions {
+    /// The run's one session, or the failure after which no other is tried.
+    kept: Option<Result<String>>,
+}
+
+impl Sessions {
+    /// With `own`, the file gets a session to itself. The inner error costs only this escalation.
+    async fn for_file(&mut self, pen: &mut Pen<'_>, own: Option<&FileId>) -> Result<Result<String>> {
+        if let Some(kept) = &self.kept {
+            return Ok(kept.clone());
+        }
+        let case = own.map(|file| format!(" case {file}")).unwrap_or_default();
+        let title = format!("run {} {}{case}", pen.setup.context.today, pen.setup.run);
+        let report = |effect: &Effect, outcome: &Outcome| records::of_outcome(ESCALATE, effect, outcome);
+        let session = match pen.write(vec![(Effect::OpenSession { title }, None)], report).await?.pop() {
+            Some(Outcome::Landed { id: Some(id), .. }) => Ok(id),
+            failed => {
+                let cause = failed.as_ref().and_then(records::error_of).map_or("", |error| &error.message);
+                let message = format!("No session could be opened for it. {cause}");
+                Err(Error::new(Code::WriteNotConfirmed, message, "Run it again."))
+            }
+        };
+        self.kept = Some(session.clone()).filter(|session| own.is_none() || session.is_err());
+        Ok(session)
+    }
+}

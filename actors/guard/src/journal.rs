@@ -1,0 +1,108 @@
+//! The journal file of one drive: JSON lines, only ever appended to.
+//!
+//! Invariant: nothing is done on the strength of a line until it is synced. A line that a crash tore can
+//! therefore only be an intent that was never acted on, or an outcome that recovery will learn again.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use drive::{Effect, Outcome, RunId, StepKey};
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use store::{Lock, Log, Store, storage_error};
+use supervision::{Code, Error, Result};
+
+use crate::history::History;
+
+pub(crate) const FORMAT: u32 = 1;
+/// How long a run waits for another one to finish writing to the same drive.
+const LOCK_PATIENCE: Duration = Duration::from_secs(120);
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub(crate) enum Entry {
+    /// Precedes what one process appends, and gives the format of those lines.
+    Begin { format: u32, run: RunId, drive: String },
+    Intent {
+        key: StepKey,
+        at: Timestamp,
+        effect: Effect,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        undoes: Option<StepKey>,
+    },
+    /// A later outcome replaces an earlier one.
+    Outcome { key: StepKey, at: Timestamp, outcome: Outcome },
+}
+
+pub(crate) fn path(store: &Store, name: &str) -> PathBuf {
+    store.journals().join(format!("{}.jsonl", store::short_digest(name)))
+}
+
+/// Reads without the lock, for decisions that write nothing.
+pub(crate) fn read(store: &Store, path: &Path) -> Result<History> {
+    let bytes = match store.disk.read(path) {
+        Err(cause) if cause.kind() == std::io::ErrorKind::NotFound => Vec::new(),
+        read => read.map_err(|cause| storage_error("read the journal", path, &cause))?,
+    };
+    let mut history = History::default();
+    for entry in bytes.split(|byte| *byte == b'\n').filter_map(|line| serde_json::from_slice(line).ok()) {
+        if matches!(entry, Entry::Begin { format, .. } if format > FORMAT) {
+            let message = format!("The journal {} was written by a newer files-agent.", path.display());
+            return Err(Error::new(Code::Storage, message, "Upgrade files-agent."));
+        }
+        history.add(entry);
+    }
+    Ok(history)
+}
+
+/// The journal under its lock, which the operating system releases if the process dies.
+pub(crate) struct Journal {
+    pub history: History,
+    path: PathBuf,
+    log: Box<dyn Log>,
+    begin: Option<Entry>,
+    _lock: Lock,
+}
+
+impl Journal {
+    pub async fn lock(store: &Store, path: PathBuf, run: &RunId, drive: &str) -> Result<Self> {
+        let failed = |cause| storage_error("open the journal", &path, &cause);
+        let started = tokio::time::Instant::now();
+        let lock = loop {
+            match store.disk.try_lock(&path.with_extension("lock")).map_err(failed)? {
+                Some(lock) => break lock,
+                None if started.elapsed() < LOCK_PATIENCE => {
+                    tokio::time::sleep(Duration::from_millis(25)).await
+                }
+                None => {
+                    let message = "Another run has been writing to this drive for over two minutes.";
+                    return Err(Error::new(Code::Busy, message, "Wait for it to end, then run this again."));
+                }
+            }
+        };
+        let history = read(store, &path)?;
+        let log = store.disk.append(&path).map_err(failed)?;
+        let begin = Entry::Begin { format: FORMAT, run: run.clone(), drive: drive.into() };
+        Ok(Self { history, path, log, begin: Some(begin), _lock: lock })
+    }
+
+    pub fn append(&mut self, entries: impl IntoIterator<Item = Entry>) -> Result<()> {
+        // The newline parts our first line from a torn one that an earlier run may have left.
+        let mut bytes = if self.begin.is_some() { vec![b'\n'] } else { Vec::new() };
+        let written = self.begin.take().into_iter().chain(entries).try_for_each(|entry| {
+            serde_json::to_writer(&mut bytes, &entry)?;
+            bytes.push(b'\n');
+            self.history.add(entry);
+            Ok(())
+        });
+        written.and_then(|()| self.log.write(&bytes)).map_err(|cause| self.failed(&cause))
+    }
+
+    pub fn sync(&mut self) -> Result<()> {
+        self.log.sync().map_err(|cause| self.failed(&cause))
+    }
+
+    fn failed(&self, cause: &std::io::Error) -> Error {
+        storage_error("write the journal", &self.path, cause)
+    }
+}

@@ -1,0 +1,127 @@
+//! The only code that writes to a drive.
+//!
+//! Invariant: the trace and then the journal hold an intent, synced, before its write starts. Whatever
+//! happens next, recovery can find the write by that intent.
+
+use std::sync::Arc;
+
+use drive::{Effect, Outcome, Record, StepKey, Writer};
+use jiff::Timestamp;
+use serde_json::json;
+use supervision::{Code, Error, Result};
+use tokio::sync::MutexGuard;
+
+use crate::history::History;
+use crate::journal::{self, Entry, Journal};
+use crate::{Done, Setup, records};
+
+/// The right to write: this run's `Writer` and the drive's journal, both locked.
+pub(crate) struct Pen<'a> {
+    pub setup: &'a Setup,
+    pub done: &'a mut Done,
+    writer: MutexGuard<'a, Writer>,
+    journal: Journal,
+    next_step: u64,
+    unsynced: bool,
+}
+
+/// An effect, and the step that it takes back, if any.
+pub(crate) type Intent = (Effect, Option<StepKey>);
+
+impl<'a> Pen<'a> {
+    /// Waits for both locks, then settles what earlier runs left unknown.
+    pub async fn take(setup: &'a Setup, writer: MutexGuard<'a, Writer>, done: &'a mut Done) -> Result<Self> {
+        let path = journal::path(&setup.store, &setup.journal);
+        let journal = Journal::lock(&setup.store, path, &setup.run, &setup.drive).await?;
+        let next_step = journal.history.steps_of(&setup.run) as u64;
+        let mut pen = Self { setup, done, writer, journal, next_step, unsynced: false };
+        pen.recover().await?;
+        Ok(pen)
+    }
+
+    pub fn history(&self) -> &History {
+        &self.journal.history
+    }
+
+    pub fn batch(&self) -> usize {
+        self.writer.batch()
+    }
+
+    /// Only records what happened. Finishing or reversing it is left to the apply or undo that follows.
+    async fn recover(&mut self) -> Result<()> {
+        let open: Vec<_> = self.history().open().into_iter().cloned().collect();
+        if open.is_empty() {
+            return Ok(());
+        }
+        let found = self.writer.settle(open.iter().map(|step| step.effect.clone()).collect()).await?;
+        let (now, mut entries) = (Timestamp::now(), Vec::new());
+        for (step, found) in open.into_iter().zip(found) {
+            let lapsed = !step.may_be_in_flight(now, self.setup.uncertain_hold);
+            let never =
+                || Outcome::Refused(Error::new(Code::WriteNotConfirmed, "The write never showed.", ""));
+            let Some(outcome) = found.or_else(|| lapsed.then(never)) else { continue };
+            if matches!(outcome, Outcome::Landed { .. }) {
+                self.done.records.push(records::recovered(&step));
+            }
+            entries.push(Entry::Outcome { key: step.key, at: now, outcome });
+        }
+        self.unsynced = true;
+        self.journal.append(entries)
+    }
+
+    /// Makes the writes and adds the record that `report` makes of each outcome. An error ends the run.
+    pub async fn write(
+        &mut self,
+        intents: Vec<Intent>,
+        report: impl Fn(&Effect, &Outcome) -> Option<Record>,
+    ) -> Result<Vec<Outcome>> {
+        let first = self.next_step;
+        let key = |index: usize| StepKey { run: self.setup.run.clone(), step: first + index as u64 };
+        let effects: Arc<[Effect]> = intents.iter().map(|(effect, _)| effect.clone()).collect();
+        self.next_step += effects.len() as u64;
+
+        let announcement =
+            json!({"step": first, "effects": effects.iter().map(records::summary).collect::<Vec<_>>()});
+        if first == 0 {
+            self.setup.trace.checkpoint("write_intent", announcement).await?;
+        } else {
+            self.setup.trace.event("write_intent", announcement).await?;
+        }
+        let at = Timestamp::now();
+        let entries = intents.into_iter().enumerate();
+        self.journal.append(entries.map(|(index, (effect, undoes))| Entry::Intent {
+            key: key(index),
+            at,
+            effect,
+            undoes,
+        }))?;
+        self.journal.sync()?;
+
+        let answer = self.writer.write(&key(0), effects.clone()).await;
+        let outcomes = answer.unwrap_or_else(|silence| vec![Outcome::Uncertain(silence); effects.len()]);
+        for (effect, outcome) in effects.iter().zip(&outcomes) {
+            self.done.writes += u64::from(!matches!(outcome, Outcome::Skipped { .. } | Outcome::Refused(_)));
+            self.done.records.extend(report(effect, outcome));
+        }
+
+        let at = Timestamp::now();
+        let entries = outcomes.iter().cloned().enumerate();
+        self.unsynced = true;
+        self.journal.append(entries.map(|(index, outcome)| Entry::Outcome {
+            key: key(index),
+            at,
+            outcome,
+        }))?;
+        self.setup.trace.event("write_outcome", json!({"step": first, "outcomes": outcomes})).await?;
+        match outcomes.iter().filter_map(records::error_of).find(|error| error.ends_run()) {
+            Some(error) => Err(error.clone()),
+            None => Ok(outcomes),
+        }
+    }
+
+    /// Syncs the last outcomes. Losing them would cost only a recovery, so they waited for this.
+    pub fn finish(mut self, result: Result<()>) -> Result<()> {
+        let synced = if self.unsynced { self.journal.sync() } else { Ok(()) };
+        result.and(synced)
+    }
+}
