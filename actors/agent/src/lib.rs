@@ -1,3 +1,15 @@
 //! The models, the loop that drives them, and the assembly of a run.
 
+mod actor;
+mod claims;
 pub mod model;
+mod registry;
+mod report;
+mod run;
+mod summary;
+mod target;
+
+pub use registry::Registry;
+pub use report::{Remark, Report, RunStatus};
+pub use run::{Run, RunConfig};
+pub use target::Target;

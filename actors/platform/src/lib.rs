@@ -1,6 +1,5 @@
 //! AgentSwitch as a drive, and a fake of the platform that the same client code can talk to.
 
-pub mod fake;
 mod cache;
 mod canonical;
 mod catalog;
@@ -8,6 +7,7 @@ mod client;
 mod connection;
 mod direct;
 mod escalations;
+pub mod fake;
 mod leak;
 mod listings;
 mod mcp;

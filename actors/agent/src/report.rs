@@ -1,0 +1,120 @@
+//! What a run did, as `--json` prints it. The field names are released.
+
+use std::collections::HashSet;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use budget::Cost;
+use drive::{PlanId, Record, RunId, text};
+use guard::Done;
+use serde::{Deserialize, Serialize};
+use supervision::{Code, Error};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum RunStatus {
+    Completed,
+    /// Stopped by a cap.
+    Aborted,
+    Failed,
+}
+
+impl RunStatus {
+    pub fn after(error: Option<&Error>) -> Self {
+        match error.map(|error| error.code) {
+            None => Self::Completed,
+            Some(Code::Budget | Code::MaxTurns) => Self::Aborted,
+            Some(_) => Self::Failed,
+        }
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Report {
+    /// False exactly when there is an `error`.
+    pub ok: bool,
+    pub run: RunId,
+    pub target: String,
+    pub status: RunStatus,
+    /// The facts, rendered from `records`, and then the [`Report::remarks`].
+    pub answer: String,
+    /// The model's own words.
+    pub prose: String,
+    pub plan: Option<PlanId>,
+    pub writes: u64,
+    /// Ids, file names and part codes in `prose` that no tool returned.
+    pub unverified_ids: Vec<String>,
+    pub warnings: Vec<String>,
+    pub trace: PathBuf,
+    pub cost: Cost,
+    pub records: Vec<Record>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub error: Option<Error>,
+    /// Whether the drive is sample data.
+    pub sample: bool,
+    /// The kind of model, if one was asked.
+    pub model: Option<String>,
+}
+
+/// A paragraph that follows the facts.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Remark {
+    Prose(String),
+    Warning(String),
+    Note(String),
+}
+
+impl Report {
+    pub fn remarks(&self) -> Vec<Remark> {
+        let mut remarks = Vec::new();
+        if !self.prose.is_empty() {
+            remarks.push(Remark::Prose(match self.model.as_deref() {
+                Some("scripted") => self.prose.clone(),
+                // Indented, so that the model cannot pass its lines off as ours.
+                _ => format!("In the model's words:\n  {}", self.prose.replace('\n', "\n  ")),
+            }));
+        }
+        if !self.unverified_ids.is_empty() {
+            let names = text::line(&self.unverified_ids.join(", "), 1000);
+            remarks.push(Remark::Warning(format!(
+                "Unverified: no tool returned {names}. Do not rely on the model's words."
+            )));
+        }
+        remarks.extend(self.warnings.iter().cloned().map(Remark::Warning));
+        if self.error.is_some() && (self.writes > 0 || !self.records.is_empty()) {
+            let writes = text::count(self.writes as usize, "write");
+            remarks.push(Remark::Warning(format!("The run stopped early, after {writes}.")));
+        }
+        if self.sample && !(remarks.is_empty() && self.records.is_empty()) {
+            remarks.push(Remark::Note(
+                "This is sample data, held in memory: no real drive was read or changed.".into(),
+            ));
+        }
+        remarks
+    }
+
+    pub(crate) fn plain_answer(&self) -> String {
+        let remarks = self
+            .remarks()
+            .into_iter()
+            .map(|(Remark::Prose(text) | Remark::Warning(text) | Remark::Note(text))| text);
+        let paragraphs =
+            [skills::answer::render(&self.records).plain().trim_end().to_string()].into_iter().chain(remarks);
+        paragraphs.filter(|text| !text.is_empty()).collect::<Vec<_>>().join("\n\n")
+    }
+}
+
+/// The records of all calls, less those of a call that wrote nothing and found what an earlier one did.
+pub(crate) fn records_of(calls: &[Arc<Done>]) -> Vec<Record> {
+    let mut seen = HashSet::new();
+    let gist = |done: &Done| {
+        let fields = done
+            .records
+            .iter()
+            .map(|record| (record.action, &record.target_id, &record.target_label, &record.details));
+        serde_json::to_string(&fields.collect::<Vec<_>>()).ok()
+    };
+    let new = calls.iter().filter(|done| calls.len() == 1 || done.writes > 0 || seen.insert(gist(done)));
+    new.flat_map(|done| done.records.iter().cloned()).collect()
+}
