@@ -1,0 +1,94 @@
+//! The command line. Names and flags are released.
+
+use clap::{Parser, Subcommand};
+
+use crate::harness::HarnessCommand;
+use crate::settings::Options;
+
+const EXAMPLES: &str = "Try it on the built-in sample drive:
+  files-agent find J-BRKT-04
+  files-agent tidy
+  files-agent ask \"Find the drawing for part J-BRKT-04, and tidy the incoming folder.\"";
+
+/// Finds the current drawing and files what lands in Incoming. Asks when unsure, never deletes, can undo.
+#[derive(Parser)]
+#[command(name = "files-agent", version, after_help = EXAMPLES, max_term_width = 110)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+    #[command(flatten)]
+    pub options: Options,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Ask in plain words; a model picks the skills
+    Ask {
+        #[arg(required = true)]
+        question: Vec<String>,
+        /// Carry out the plan of any tidying that it asks for
+        #[arg(long)]
+        apply: bool,
+    },
+    /// Say which drawing is current for a part
+    Find {
+        part: String,
+        /// Also say whether this revision is the current one
+        #[arg(long, value_name = "R")]
+        revision: Option<String>,
+    },
+    /// Plan where each file in Incoming belongs
+    Tidy {
+        /// Another folder to tidy
+        folder: Option<String>,
+        /// Only the files of this name
+        #[arg(long, value_name = "NAME")]
+        file: Option<String>,
+        /// Carry out the plan
+        #[arg(long)]
+        apply: bool,
+    },
+    /// List files that are copies of others
+    Duplicates {
+        /// Only groups with a file in this folder
+        folder: Option<String>,
+    },
+    /// Review saved plans
+    Plans {
+        #[command(subcommand)]
+        command: Option<PlansCommand>,
+    },
+    /// Carry out a saved plan, skipping files that have changed since
+    Apply { plan: String },
+    /// Put back the files that a run moved
+    Undo {
+        /// A run's id, or `last`
+        run: String,
+        /// Only this file, by name or id
+        #[arg(long, value_name = "F")]
+        file: Option<String>,
+        /// Show what would be put back, and change nothing
+        #[arg(long)]
+        preview: bool,
+        /// Do not ask before undoing `last`
+        #[arg(long, short)]
+        yes: bool,
+    },
+    /// Show who the agent is on the drive
+    Whoami,
+    /// List the tools that a model is offered
+    Tools,
+    /// Check that the drive can be reached and offers what the agent needs
+    Smoke,
+    /// The test bench
+    #[command(subcommand)]
+    Harness(HarnessCommand),
+}
+
+#[derive(Subcommand)]
+pub enum PlansCommand {
+    /// List saved plans, newest first
+    List,
+    /// Show every step of a plan
+    Show { plan: String },
+}

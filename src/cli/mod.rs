@@ -1,0 +1,87 @@
+//! The command line: from arguments to an exit code.
+
+mod args;
+mod exit;
+mod inspect;
+mod jobs;
+pub mod output;
+mod plans;
+
+use clap::Parser;
+use supervision::{Code, Error, Result};
+use trace::SpanExport;
+
+use self::args::{Cli, Command};
+pub use self::exit::Exit;
+pub use self::output::Output;
+use crate::settings::Settings;
+
+/// What every command works with.
+pub struct App {
+    pub settings: Settings,
+    pub out: Output,
+}
+
+pub fn main() -> Exit {
+    let cli = match Cli::try_parse() {
+        Ok(cli) => cli,
+        Err(problem) => return usage(&problem),
+    };
+    let out = Output { json: cli.options.json };
+    start(cli, out).unwrap_or_else(|error| {
+        out.error(&error);
+        Exit::from(&error)
+    })
+}
+
+fn usage(problem: &clap::Error) -> Exit {
+    if problem.use_stderr() && std::env::args_os().any(|argument| argument == "--json") {
+        let text = problem.render().to_string();
+        let message = text.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
+        let error = Error::new(Code::Usage, drive::text::error(message), "See `files-agent --help`.");
+        Output { json: true }.error(&error);
+    } else {
+        let _ = problem.print();
+    }
+    if problem.use_stderr() { Exit::Usage } else { Exit::Done }
+}
+
+fn start(cli: Cli, out: Output) -> Result<Exit> {
+    let app = App { settings: Settings::load(cli.options)?, out };
+    app.settings.warnings.iter().for_each(|warning| output::warn(warning));
+    let export = app.settings.vars.get("OTEL_EXPORTER_OTLP_ENDPOINT").and_then(|endpoint| {
+        SpanExport::start(&endpoint)
+            .inspect_err(|_| output::warn("OTEL_EXPORTER_OTLP_ENDPOINT is not a URL, so no spans are sent."))
+            .ok()
+    });
+    let runtime = tokio::runtime::Runtime::new().map_err(|cause| {
+        Error::new(
+            Code::ActorDown,
+            format!("Could not start threads: {cause}."),
+            "Close some programs and try again.",
+        )
+    })?;
+    let result = runtime.block_on(dispatch(&app, cli.command));
+    // Ends the spans of whatever is still in flight.
+    runtime.shutdown_timeout(std::time::Duration::from_millis(100));
+    if export.is_some_and(|export| !export.finish()) {
+        output::warn("The collector at OTEL_EXPORTER_OTLP_ENDPOINT did not take the spans. Is it running?");
+    }
+    result.map_err(|error| Error { message: app.settings.secrets.mask(&error.message), ..error })
+}
+
+async fn dispatch(app: &App, command: Command) -> Result<Exit> {
+    match command {
+        Command::Ask { question, apply } => jobs::ask(app, question.join(" "), apply).await,
+        Command::Find { part, revision } => jobs::find(app, part, revision).await,
+        Command::Tidy { folder, file, apply } => jobs::tidy(app, folder, file, apply).await,
+        Command::Duplicates { folder } => jobs::duplicates(app, folder).await,
+        Command::Plans { command } => plans::run(app, command),
+        Command::Apply { plan } => jobs::apply(app, &plan).await,
+        Command::Undo { run, file, preview, yes } => jobs::undo(app, &run, file, preview, yes).await,
+        Command::Whoami => inspect::whoami(app).await,
+        Command::Tools => inspect::tools(app).await,
+        Command::Smoke => inspect::smoke(app).await,
+        Command::Harness(command) => crate::harness::run(app, command).await,
+    }
+}

@@ -1,0 +1,120 @@
+//! Everything that is printed. Colour is dropped off a terminal and under `NO_COLOR`.
+
+use std::io::{IsTerminal, Write};
+
+use agent::{Remark, Report};
+use anstyle::{AnsiColor, Style};
+use drive::text::{clean, count};
+use serde::Serialize;
+use serde_json::json;
+use supervision::Error;
+use unicode_width::UnicodeWidthStr;
+
+pub const BOLD: Style = Style::new().bold();
+pub const DIM: Style = Style::new().dimmed();
+pub const GOOD: Style = AnsiColor::Green.on_default();
+pub const WARN: Style = AnsiColor::Yellow.on_default();
+pub const BAD: Style = AnsiColor::Red.on_default().bold();
+
+#[derive(Clone, Copy)]
+pub struct Output {
+    pub json: bool,
+}
+
+impl Output {
+    /// Prints `value` under `--json`, else what `text` makes.
+    pub fn show(self, value: &impl Serialize, text: impl FnOnce() -> String) {
+        let text = if self.json { serde_json::to_string(value).unwrap_or_default() } else { text() };
+        if text.is_empty() {
+            return;
+        }
+        // A reader that has gone, as `head` does, changes nothing about the run or its exit code.
+        let _ = if self.json {
+            writeln!(std::io::stdout(), "{text}")
+        } else {
+            anstream::stdout().write_all(format!("{}\n", text.trim_end()).as_bytes())
+        };
+    }
+
+    pub fn error(self, error: &Error) {
+        if self.json {
+            self.show(&json!({"ok": false, "error": error}), String::new);
+        } else {
+            aside(&format!(
+                "{BAD}error:{BAD:#} {}\n {BOLD}hint:{BOLD:#} {}",
+                clean(&error.message),
+                clean(&error.hint)
+            ));
+        }
+    }
+
+    pub fn report(self, report: &Report) {
+        self.show(report, || styled_answer(report));
+        if let (Some(error), false) = (&report.error, self.json) {
+            self.error(error);
+        }
+        let cost = &report.cost;
+        let model = report
+            .model
+            .as_ref()
+            .map(|model| format!(", {model} model, {}", count(cost.turns as usize, "turn")));
+        let spend = (cost.usd > 0.0).then(|| format!(", ${:.4}", cost.usd));
+        aside(&format!(
+            "{DIM}{}: {} drive, {}, {}{}{}; run {}{DIM:#}",
+            report.status,
+            report.target,
+            count(report.writes as usize, "write"),
+            count(cost.mcp_calls as usize, "call"),
+            model.unwrap_or_default(),
+            spend.unwrap_or_default(),
+            report.run,
+        ));
+    }
+
+    /// Whether a person is there to be asked.
+    pub fn is_interactive(self) -> bool {
+        !self.json && std::io::stdin().is_terminal() && std::io::stdout().is_terminal()
+    }
+}
+
+pub fn styled_answer(report: &Report) -> String {
+    let remarks = report.remarks().into_iter().map(|remark| match remark {
+        Remark::Prose(text) => text,
+        Remark::Warning(text) => format!("{WARN}{text}{WARN:#}"),
+        Remark::Note(text) => format!("{DIM}{text}{DIM:#}"),
+    });
+    let facts = skills::answer::render(&report.records).styled().trim_end().to_string();
+    [facts].into_iter().chain(remarks).filter(|text| !text.is_empty()).collect::<Vec<_>>().join("\n\n")
+}
+
+/// A line on stderr, which stays free for people even under `--json`.
+pub fn aside(line: &str) {
+    let _ = writeln!(anstream::stderr(), "{line}");
+}
+
+pub fn warn(text: &str) {
+    aside(&format!("{WARN}warning:{WARN:#} {}", clean(text)));
+}
+
+/// Anything but a yes is a no.
+pub fn confirm(question: &str) -> bool {
+    let _ = write!(anstream::stderr(), "\n{BOLD}{question}{BOLD:#} [y/N] ");
+    let mut answer = String::new();
+    std::io::stdin().read_line(&mut answer).is_ok()
+        && matches!(answer.trim().to_lowercase().as_str(), "y" | "yes")
+}
+
+/// Aligns columns. Each cell is cleaned, so it may hold drive text but no styles. `heading` may be empty.
+pub fn table<const N: usize>(heading: [&str; N], rows: impl IntoIterator<Item = [String; N]>) -> String {
+    let heading = heading.iter().any(|cell| !cell.is_empty()).then(|| (BOLD, heading.map(String::from)));
+    let rows = rows.into_iter().map(|row| (Style::new(), row.map(|cell| drive::text::line(&cell, 300))));
+    let rows: Vec<_> = heading.into_iter().chain(rows).collect();
+    let widths: [usize; N] =
+        std::array::from_fn(|at| rows.iter().map(|(_, row)| row[at].width()).max().unwrap_or(0));
+    let line = |(style, row): &(Style, [String; N])| {
+        let cells =
+            row.iter().zip(widths).map(|(cell, width)| format!("{cell}{:1$}", "", width - cell.width() + 2));
+        format!("{style}{}{style:#}\n", cells.collect::<String>().trim_end())
+    };
+    rows.iter().map(line).collect()
+}

@@ -1,0 +1,53 @@
+//! `plans list` and `plans show`. They read our own state and never the drive.
+
+use guard::plans;
+use jiff::tz::TimeZone;
+use serde_json::json;
+use supervision::Result;
+
+use super::args::PlansCommand;
+use super::output::{DIM, table};
+use super::{App, Exit};
+
+pub fn run(app: &App, command: Option<PlansCommand>) -> Result<Exit> {
+    let store = &app.settings.store;
+    match command.unwrap_or(PlansCommand::List) {
+        PlansCommand::List => {
+            let saved = plans::list(store)?;
+            let summaries = saved.iter().map(|saved| {
+                json!({
+                    "id": saved.id, "created_at": saved.created_at, "run": saved.run, "drive": saved.plan.drive,
+                    "moves": saved.plan.moves.len(), "escalations": saved.plan.escalations.len(),
+                })
+            });
+            let rows = saved.iter().map(|saved| {
+                let made =
+                    saved.created_at.to_zoned(TimeZone::system()).strftime("%Y-%m-%d %H:%M").to_string();
+                let (moves, escalations) = (saved.plan.moves.len(), saved.plan.escalations.len());
+                [
+                    saved.id.to_string(),
+                    made,
+                    moves.to_string(),
+                    escalations.to_string(),
+                    saved.plan.drive.clone(),
+                ]
+            });
+            app.out.show(&json!({"plans": summaries.collect::<Vec<_>>()}), || match saved.is_empty() {
+                true => "No plan is saved yet. `files-agent tidy` makes one.".into(),
+                false => table(["Plan", "Made", "Moves", "Escalations", "Drive"], rows),
+            });
+        }
+        PlansCommand::Show { plan } => {
+            let saved = plans::load(store, &plan)?;
+            app.out.show(&saved, || {
+                let steps = skills::answer::render(&guard::preview(&saved.id, &saved.plan)).styled();
+                format!(
+                    "{}\n\n{DIM}Made for {}.{DIM:#}",
+                    steps.trim_end(),
+                    drive::text::label(&saved.plan.drive)
+                )
+            });
+        }
+    }
+    Ok(Exit::Done)
+}

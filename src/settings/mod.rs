@@ -1,0 +1,184 @@
+//! Everything that the user chose. A flag wins over the environment, then `.env`, the config and the default.
+
+mod config;
+mod dotenv;
+mod model;
+mod options;
+mod target;
+mod vars;
+
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use agent::RunConfig;
+use budget::Caps;
+use drive::Scope;
+use etcetera::BaseStrategy;
+use guard::{Mode, Policy};
+use skills::Rules;
+use store::Store;
+use supervision::{Code, Error, Result};
+use trace::Secrets;
+
+use self::config::Config;
+pub use self::options::{ModelKind, Options, TargetKind};
+use self::vars::Vars;
+
+const MAX_FILE_BYTES: u64 = 1 << 20;
+const DAY: f64 = 24.0 * 3600.0;
+
+pub struct Settings {
+    pub options: Options,
+    pub store: Store,
+    pub secrets: Secrets,
+    pub warnings: Vec<String>,
+    pub vars: Vars,
+    config: Config,
+}
+
+/// What a command wants of its run.
+#[derive(Clone, Default)]
+pub struct Job {
+    pub command: &'static str,
+    /// For a model. A job without one has no cap on calls unless the user sets it.
+    pub question: Option<String>,
+    pub writes: bool,
+    /// Folders that the user named, which join Incoming in the scope.
+    pub folders: Vec<String>,
+}
+
+impl Settings {
+    pub fn load(options: Options) -> Result<Self> {
+        let mut warnings = Vec::new();
+        let (config_folder, state_folder) = folders()?;
+        let path = options.config.clone().unwrap_or_else(|| config_folder.join("config.toml"));
+        let config = match store::read_saved(&path, MAX_FILE_BYTES) {
+            Ok(text) => Config::parse(&text, &path)?,
+            Err(cause)
+                if options.config.is_none()
+                    && matches!(cause.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) =>
+            {
+                Config::default()
+            }
+            Err(cause) => {
+                let message = format!("Could not read the config {}: {cause}.", path.display());
+                return Err(Error::new(Code::BadConfig, message, "Check that path and its permissions."));
+            }
+        };
+        let vars = Vars::load(Path::new(".env"), &mut warnings)?;
+        Ok(Self {
+            options,
+            store: Store::at(state_folder),
+            secrets: Secrets::default(),
+            warnings,
+            vars,
+            config,
+        })
+    }
+
+    /// Checks the gates and every setting that the run uses. Nothing is contacted.
+    pub fn run_config(&self, job: Job) -> Result<RunConfig> {
+        let (target, ids) = self.target(job.writes)?;
+        let rules = Rules::built_in()?;
+        let folders = rules.incoming().iter().cloned().chain(job.folders).collect();
+        let mode = if job.writes { Mode::WorkspaceWrite } else { Mode::ReadOnly };
+        Ok(RunConfig {
+            command: job.command.into(),
+            caps: self.caps(job.question.is_some())?,
+            question: job.question.unwrap_or_default(),
+            target,
+            policy: Policy { mode, scope: Scope { folders, ids } },
+            rules,
+            uncertain_hold: self.seconds("FILES_AGENT_UNCERTAIN_HOLD", 0.0, 180.0)?,
+            store: self.store.clone(),
+            secrets: self.secrets.clone(),
+            kill_points: Vec::new(),
+        })
+    }
+
+    fn caps(&self, has_model: bool) -> Result<Caps> {
+        let (options, config, default) = (&self.options, &self.config, Caps::default());
+        let count = |name| self.vars.parsed::<u64>(name, "a whole number", |_| true);
+        let is_money = |usd: &f64| usd.is_finite() && *usd >= 0.0;
+        let usd = self.vars.parsed("AS_MAX_USD", "a number of dollars, such as 0.50", is_money)?;
+        let usd = Some(options.max_usd.or(usd).or(config.max_usd).unwrap_or(default.usd)).filter(is_money);
+        Ok(Caps {
+            turns: options.max_turns.or(count("AS_MAX_TURNS")?).or(config.max_turns).unwrap_or(default.turns),
+            calls: options
+                .max_calls
+                .or(count("AS_MAX_MCP_CALLS")?)
+                .or(config.max_calls)
+                .or(default.calls.filter(|_| has_model)),
+            usd: usd.ok_or_else(|| {
+                Error::new(
+                    Code::BadConfig,
+                    "The cap on dollars must be 0 or more.",
+                    "Correct --max-usd or max_usd.",
+                )
+            })?,
+        })
+    }
+
+    fn seconds(&self, name: &str, least: f64, default: f64) -> Result<Duration> {
+        let what = format!("a number of seconds from {least} to {DAY}");
+        let seconds = self.vars.parsed(name, &what, |seconds| (least..=DAY).contains(seconds))?;
+        Ok(Duration::from_secs_f64(seconds.unwrap_or(default)))
+    }
+
+    fn secret(&self, name: &str) -> Option<String> {
+        self.vars.get(name).inspect(|secret| self.secrets.register(secret))
+    }
+
+    /// `source` names the setting. Its value is never quoted, since a URL can hold a password.
+    fn url(&self, source: &str, text: &str) -> Result<url::Url> {
+        let bad = |problem: &str, hint: &str| {
+            Err(Error::new(Code::BadConfig, format!("{source} {problem}."), hint))
+        };
+        let url = url::Url::parse(text.trim()).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+        let Some(url) = url else {
+            return bad("is not an http or https URL", "Write it as https://host[:port].");
+        };
+        let loopback = match url.host() {
+            Some(url::Host::Ipv4(address)) => address.is_loopback(),
+            Some(url::Host::Ipv6(address)) => address.is_loopback(),
+            _ => url.host_str() == Some("localhost"),
+        };
+        if !url.username().is_empty()
+            || url.password().is_some()
+            || url.query().is_some()
+            || url.fragment().is_some()
+        {
+            bad(
+                "holds a login, a query or a fragment",
+                "Give only the address there; secrets have their own variables.",
+            )
+        } else if url.scheme() == "http" && !loopback && !self.options.allow_http {
+            bad(
+                "is plain HTTP to another machine, which would expose secrets",
+                "Use https, or pass --allow-http.",
+            )
+        } else {
+            Ok(url)
+        }
+    }
+}
+
+/// Where the config and the state live.
+fn folders() -> Result<(PathBuf, PathBuf)> {
+    if let Some(home) = std::env::var_os("FILES_AGENT_HOME").filter(|home| !home.is_empty()) {
+        let home = std::path::absolute(&home).unwrap_or_else(|_| home.into());
+        return Ok((home.clone(), home));
+    }
+    let base = etcetera::choose_base_strategy().map_err(|_| {
+        Error::new(
+            Code::BadConfig,
+            "This account has no home folder.",
+            "Set FILES_AGENT_HOME to a folder for our state.",
+        )
+    })?;
+    Ok((
+        base.config_dir().join("files-agent"),
+        base.state_dir().unwrap_or_else(|| base.data_dir()).join("files-agent"),
+    ))
+}
