@@ -98,6 +98,7 @@ impl Run {
                 question: question.clone(),
                 scope: policy.scope.clone(),
                 today: now.date(),
+                past: Default::default(),
             }),
             policy,
             uncertain_hold,

@@ -12,6 +12,16 @@ pub struct File {
     pub size: Option<u64>,
     /// What a database keeps beside the file.
     pub row: Option<Box<Row>>,
+    /// What a file system does. Absent, with `size`, in a listing of names only.
+    pub disk: Option<OnDisk>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct OnDisk {
+    /// Nanoseconds since 1970.
+    pub modified: i64,
+    /// Unix permission bits, where the system has them.
+    pub mode: Option<u16>,
 }
 
 /// Any user of the platform can edit these fields, so they are evidence and never proof.
@@ -42,6 +52,9 @@ pub struct Row {
 impl File {
     /// The precondition for moving the file as it is now.
     pub fn stamp(&self) -> Stamp {
+        if let Some(OnDisk { modified, .. }) = self.disk {
+            return Stamp::Disk { size: self.size.unwrap_or(0), modified };
+        }
         let row = self.row.as_deref();
         Stamp::Row {
             description: row.map(|row| row.description.clone()).unwrap_or_default(),
@@ -53,6 +66,17 @@ impl File {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Listing {
     pub files: Vec<File>,
+    /// What could not be read. An answer from such a listing must say so.
+    pub gaps: Vec<Gap>,
+    /// What is no document and so not in `files`: side files, lock files, links, devices.
+    pub skipped: Vec<Gap>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Gap {
+    pub id: String,
+    /// A few words, such as "permission denied" or "a symbolic link".
+    pub why: String,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -61,10 +85,15 @@ pub struct Folder {
     pub name: String,
     pub parent: Option<FolderId>,
     pub archived: bool,
+    /// Present where the id is a path.
+    pub disk: Option<OnDisk>,
 }
 
 impl Folder {
     pub fn place(&self) -> Place {
+        if self.disk.is_some() {
+            return crate::path::place(self.id.as_str());
+        }
         Place { id: self.id.clone(), name: crate::text::name(&self.name) }
     }
 }
@@ -81,4 +110,6 @@ pub struct Part {
     pub id: PartId,
     pub code: String,
     pub name: Option<String>,
+    /// The revision that a parts list releases, as written there.
+    pub released: Option<String>,
 }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{FileId, PartyId, Place, PlanId};
+use crate::{FileId, FolderId, PartyId, Place, PlanId, path};
 
 /// Opens the provenance note that a move appends to a description.
 pub const NOTE_MARK: &str = "[Files Agent";
@@ -33,6 +33,8 @@ impl Plan {
 pub enum Stamp {
     /// Without `updated_at`, an edit to another field does not stop the move.
     Row { description: String, updated_at: Option<String> },
+    /// A move changes neither, so the stamp also recognises the file at its destination.
+    Disk { size: u64, modified: i64 },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -46,20 +48,61 @@ pub struct Move {
     /// The whole new description, not an addition to it, so that a write which lands twice leaves one note.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub description: Option<String>,
+    #[serde(flatten)]
+    pub terms: Terms,
+}
+
+/// What sets a move apart from a plain one.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Terms {
+    /// The file's name at its destination, in the form that ids have.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub new_name: Option<String>,
+    /// Folders to make first, outermost first. Only a house rule or a person asks for one.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub creates: Vec<FolderId>,
+    /// In an undo: folders that the move made, to be removed afterwards if they are empty.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub removes: Vec<FolderId>,
+    /// Neighbouring moves with the same number all happen, or none does.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub set: Option<u32>,
+    /// A person chose this move, which is their approval of it.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub by_person: bool,
+    /// It takes back an earlier move, so the file need not look finished.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub reverses: bool,
 }
 
 impl Move {
+    /// The file's id once it has moved.
+    pub fn moved_id(&self) -> FileId {
+        let name = self.terms.new_name.as_deref().unwrap_or(path::split(self.file.as_str()).1);
+        match self.expect {
+            Stamp::Row { .. } => self.file.clone(),
+            Stamp::Disk { .. } => path::join(&self.to.id, name).into(),
+        }
+    }
+
     /// The move that takes this one back, provided the file is still as this one left it.
     pub fn reversed(&self) -> Self {
-        let Stamp::Row { description: before, .. } = &self.expect;
-        let left = self.description.as_ref().unwrap_or(before).clone();
-        Self {
-            from: self.to.clone(),
-            to: self.from.clone(),
-            expect: Stamp::Row { description: left, updated_at: None },
-            description: self.description.as_ref().map(|_| before.clone()),
-            ..self.clone()
-        }
+        let (expect, description) = match (&self.expect, &self.description) {
+            (Stamp::Row { description: before, .. }, ours) => {
+                let left = ours.as_ref().unwrap_or(before).clone();
+                (Stamp::Row { description: left, updated_at: None }, ours.as_ref().map(|_| before.clone()))
+            }
+            (unchanged, _) => (unchanged.clone(), None),
+        };
+        let terms = Terms {
+            new_name: self.terms.new_name.as_ref().map(|_| path::split(self.file.as_str()).1.into()),
+            removes: self.terms.creates.clone(),
+            reverses: true,
+            ..Terms::default()
+        };
+        let (from, to) = (self.to.clone(), self.from.clone());
+        Self { file: self.moved_id(), name: self.name.clone(), from, to, expect, description, terms }
     }
 }
 
@@ -73,6 +116,21 @@ pub struct Escalation {
     pub reason: String,
     pub person: Option<String>,
     pub party: Option<PartyId>,
+    /// On a drive whose questions go to our own inbox.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub ticket: Option<Ticket>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Ticket {
+    /// Tells this file from a later one of the same name.
+    pub stamp: Stamp,
+    /// The likeliest folders, best first.
+    #[serde(default)]
+    pub guesses: Vec<Place>,
+    /// The question is whether to release a new revision.
+    #[serde(default)]
+    pub release: bool,
 }
 
 impl Escalation {

@@ -6,12 +6,16 @@ use std::sync::Arc;
 use serde_json::Value;
 use supervision::{Addr, Reply, Result};
 
-use crate::{FileId, Folder, FolderId, Listing, Part, PartId, PartyId};
+use crate::{FileId, Folder, FolderId, Gap, Listing, Part, PartId, PartyId};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct About {
     /// Who we are there, on a drive with logins.
     pub seat: Option<Seat>,
+    /// Files have bytes: `Holds`, `Identical` and `Contents` give real answers.
+    pub contents: bool,
+    /// Files are linked to parts and carry a release status. Without it, only names say what is current.
+    pub release_status: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -26,7 +30,23 @@ pub enum FileFilter {
     All,
     In(FolderId),
     LinkedTo(PartId),
+    /// Names only, for speed: at least the files whose path holds one of these, when both are reduced to
+    /// their lower-cased letters and digits. An empty one matches every file.
+    Mentioning(Vec<String>),
 }
+
+/// Which files to compare byte for byte.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Compare {
+    Everything,
+    /// These, with each other and with the rest of the drive.
+    WithDrive(Arc<[FileId]>),
+    /// These, with each other only.
+    Among(Arc<[FileId]>),
+}
+
+/// A file's text, or why it has none: that completes "Its text could not be read: …".
+pub type Contents = std::result::Result<Arc<str>, String>;
 
 /// A tool as a model is told of it.
 #[derive(Clone, Debug, PartialEq)]
@@ -51,6 +71,8 @@ pub enum Route {
     SharedSession,
     /// Each file needs a session of its own and one of these people. Never empty.
     Assigned(Vec<PartyId>),
+    /// The drive has no place for questions, so the guard keeps them.
+    Inbox,
     /// There is no way to escalate, for this reason.
     Closed(String),
 }
@@ -76,6 +98,13 @@ pub enum ReadMsg {
     Uploaders(Arc<[FileId]>, Reply<HashMap<FileId, String>>),
     /// The number of files that the drive's own summary screen reports.
     OverviewTotal(Reply<u64>),
+    /// Those of the files that must not move yet. Each reason completes "It waits because …".
+    Holds(Arc<[FileId]>, Reply<HashMap<FileId, String>>),
+    /// Sorted groups of files with equal bytes, and the files that could not be read. Empty files form no
+    /// group. Hard links to one file count as its first name, except that a file asked about always counts.
+    Identical(Compare, Reply<(Vec<Vec<FileId>>, Vec<Gap>)>),
+    /// One answer per file, in order.
+    Contents(Arc<[FileId]>, Reply<Vec<Contents>>),
     /// Always read afresh.
     Handover(Reply<Handover>),
     /// The drive's own read tools that a model may call.
@@ -114,6 +143,18 @@ impl Reader {
 
     pub async fn overview_total(&self) -> Result<u64> {
         self.0.call(ReadMsg::OverviewTotal).await
+    }
+
+    pub async fn holds(&self, files: Arc<[FileId]>) -> Result<HashMap<FileId, String>> {
+        self.0.call(|reply| ReadMsg::Holds(files.clone(), reply)).await
+    }
+
+    pub async fn identical(&self, compare: Compare) -> Result<(Vec<Vec<FileId>>, Vec<Gap>)> {
+        self.0.call(|reply| ReadMsg::Identical(compare.clone(), reply)).await
+    }
+
+    pub async fn contents(&self, files: Arc<[FileId]>) -> Result<Vec<Contents>> {
+        self.0.call(|reply| ReadMsg::Contents(files.clone(), reply)).await
     }
 
     pub async fn handover(&self) -> Result<Handover> {

@@ -69,8 +69,11 @@ pub enum WriteMsg {
     /// clear answer is never resent: the drive looks for it once and otherwise reports it as uncertain.
     Write(StepKey, Arc<[Effect]>, Reply<Vec<Outcome>>),
     /// Reads to learn what became of effects whose outcome is unknown. `None` where the drive shows no
-    /// trace of one, which proves nothing.
+    /// trace of one, which proves nothing. A drive where nothing can still be in flight answers `Refused`
+    /// for a move that never happened, and `Uncertain` for one that was left half done.
     Settle(Arc<[Effect]>, Reply<Vec<Option<Outcome>>>),
+    /// Completes or takes back moves that `Settle` found half done. Their first intents cover this.
+    Finish(Arc<[Effect]>, Reply<Vec<Outcome>>),
 }
 
 /// Deliberately not `Clone`.
@@ -92,6 +95,10 @@ impl Writer {
     /// `key` is that of the first effect.
     pub async fn write(&self, key: &StepKey, effects: Arc<[Effect]>) -> Result<Vec<Outcome>> {
         self.addr.call(|reply| WriteMsg::Write(key.clone(), effects.clone(), reply)).await
+    }
+
+    pub async fn finish(&self, effects: Arc<[Effect]>) -> Result<Vec<Outcome>> {
+        self.addr.call(|reply| WriteMsg::Finish(effects.clone(), reply)).await
     }
 
     pub async fn settle(&self, effects: Arc<[Effect]>) -> Result<Vec<Option<Outcome>>> {

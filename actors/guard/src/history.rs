@@ -58,7 +58,7 @@ impl History {
             Entry::Begin { .. } => {}
             Entry::Intent { key, at, effect, undoes } => {
                 self.by_key.insert(key.clone(), self.steps.len());
-                self.steps.push(Step { key, at, effect, undoes, outcome: None });
+                self.steps.push(Step { key, at, effect: *effect, undoes, outcome: None });
             }
             Entry::Outcome { key, at, outcome } => {
                 if let Some(step) = self.by_key.get(&key).and_then(|index| self.steps.get_mut(*index)) {

@@ -26,7 +26,7 @@ pub(crate) enum Entry {
     Intent {
         key: StepKey,
         at: Timestamp,
-        effect: Effect,
+        effect: Box<Effect>,
         #[serde(default, skip_serializing_if = "Option::is_none")]
         undoes: Option<StepKey>,
     },

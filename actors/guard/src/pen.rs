@@ -92,7 +92,7 @@ impl<'a> Pen<'a> {
         self.journal.append(entries.map(|(index, (effect, undoes))| Entry::Intent {
             key: key(index),
             at,
-            effect,
+            effect: Box::new(effect),
             undoes,
         }))?;
         self.journal.sync()?;

@@ -27,12 +27,15 @@ pub struct Listings {
 impl Client {
     pub async fn listing(&self, filter: &FileFilter, purpose: Purpose) -> Result<Listing> {
         let filter = match filter {
-            FileFilter::All => None,
+            FileFilter::All | FileFilter::Mentioning(_) => None,
             FileFilter::In(folder) => Some(("folder_id", folder.as_str())),
             FileFilter::LinkedTo(part) => Some(("entity_id", part.as_str())),
         };
         let (seat, rows) = (self.seat().await?, self.table("FileAttachment", filter, purpose).await?);
-        Ok(Listing { files: rows.iter().map(|row| row::file(row, &seat.catalog)).collect() })
+        Ok(Listing {
+            files: rows.iter().map(|row| row::file(row, &seat.catalog)).collect(),
+            ..Listing::default()
+        })
     }
 
     async fn all<T>(self: Arc<Self>, entity: &str, read: fn(&Value) -> T) -> Result<Arc<[T]>> {

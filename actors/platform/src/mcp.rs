@@ -84,6 +84,8 @@ impl Service for McpActor {
                 listings.forget();
                 reply.send(outcomes);
             }
+            // A row is updated whole or not at all.
+            McpMsg::Write(WriteMsg::Finish(_, reply)) => reply.send(Ok(Vec::new())),
             McpMsg::Write(WriteMsg::Settle(effects, reply)) => {
                 let outcomes = self.settle(&effects).await;
                 listings.forget();
@@ -112,6 +114,11 @@ impl McpActor {
             ReadMsg::Parts(reply) => reply.send(listings.parts(client).await),
             ReadMsg::Uploaders(files, reply) => reply.send(listings.uploaders(client, &files).await),
             ReadMsg::OverviewTotal(reply) => reply.send(self.overview_total().await),
+            ReadMsg::Holds(_, reply) => reply.send(Ok(Default::default())),
+            ReadMsg::Identical(_, reply) => reply.send(Ok(Default::default())),
+            ReadMsg::Contents(files, reply) => {
+                reply.send(Ok(vec![Err("the platform stores no file contents".into()); files.len()]));
+            }
             ReadMsg::Handover(reply) => reply.send(client.handover().await),
             ReadMsg::DirectTools(reply) => {
                 reply.send(client.seat().await.map(|seat| direct::specs(&seat.catalog)))
@@ -197,7 +204,7 @@ fn about(me: &Value) -> About {
         company_id: row::owned(me, "company_id"),
         apps: apps.collect(),
     };
-    About { seat: Some(seat) }
+    About { seat: Some(seat), contents: false, release_status: true }
 }
 
 /// The platform itself, for diagnostics and captures. It only reads, never from memory, and free of charge.

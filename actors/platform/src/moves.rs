@@ -96,7 +96,9 @@ fn description(row: &Value) -> &str {
 
 /// Why the file is no longer the one that the move was planned for.
 fn staleness(step: &Move, row: &Value, catalog: &Catalog) -> Option<&'static str> {
-    let Stamp::Row { description: planned, updated_at } = &step.expect;
+    let Stamp::Row { description: planned, updated_at } = &step.expect else {
+        return Some("the move was planned for another kind of drive");
+    };
     let edited = updated_at.as_deref().is_some_and(|at| text(row, "updated_at") != Some(at));
     let reasons = [
         (leak::is_withheld(row, catalog), "it belongs to an app that this seat cannot open"),

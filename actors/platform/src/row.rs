@@ -69,6 +69,7 @@ pub fn file(row: &Value, catalog: &Catalog) -> File {
         folder: text(row, "folder_id").map(Into::into),
         size: count(row, "size_bytes"),
         row: Some(Box::new(details)),
+        disk: None,
     }
 }
 
@@ -78,11 +79,17 @@ pub fn folder(row: &Value) -> Folder {
         name: owned(row, "name").unwrap_or_default(),
         parent: text(row, "parent_id").map(Into::into),
         archived: flag(row, "is_archived"),
+        disk: None,
     }
 }
 
 pub fn part(row: &Value) -> Part {
-    Part { id: id(row).into(), code: owned(row, "code").unwrap_or_default(), name: owned(row, "name") }
+    Part {
+        id: id(row).into(),
+        code: owned(row, "code").unwrap_or_default(),
+        name: owned(row, "name"),
+        released: None,
+    }
 }
 
 /// The distinct people that access-log rows name as each file's uploader.

@@ -13,7 +13,9 @@ mod revision;
 mod rules;
 mod triage;
 
-use drive::{Escalation, Move, Record, Scope};
+use std::collections::{HashMap, HashSet};
+
+use drive::{Escalation, FileId, Move, Place, Record, Scope, Stamp};
 use serde_json::{Map, Value};
 
 pub use actor::Skills;
@@ -27,6 +29,20 @@ pub struct Context {
     pub question: String,
     pub scope: Scope,
     pub today: jiff::civil::Date,
+    /// Filled in for the skills that file.
+    pub past: Past,
+}
+
+/// What the journal of a folder drive knows, since a file there carries no note of ours.
+#[derive(Clone, Debug, Default)]
+pub struct Past {
+    /// Where files lie that we filed and no person has confirmed. They are no evidence.
+    pub filed: HashSet<FileId>,
+    /// Each place that we moved a file from, with the file's stamp and where it went. The same file in that
+    /// place again was brought back, by an undo or by hand.
+    pub moved_from: HashMap<FileId, Vec<(Stamp, Place)>>,
+    /// Files that a person told us to stop asking about.
+    pub dismissed: HashMap<FileId, Stamp>,
 }
 
 /// What a skill decided. Moves and escalations are proposals: only the guard acts on them.

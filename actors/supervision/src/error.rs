@@ -45,6 +45,9 @@ pub enum Code {
     WriteNotConfirmed,
     NoProgress,
     TooManyPages,
+    // A folder drive.
+    DriveUnreadable,
+    MoveFailed,
     // The model.
     ModelError,
     // Our own state and actors.

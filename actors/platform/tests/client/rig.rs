@@ -194,7 +194,15 @@ impl Rig {
         let file = files.files.iter().find(|file| file.id.as_str() == TIMESHEET).unwrap();
         let place = |name| folders.iter().find(|folder| folder.name == name).unwrap().place();
         let (id, name, description) = (file.id.clone(), file.name.clone(), Some("Filed.".into()));
-        Move { file: id, name, from: place("Incoming"), to: place("HR"), expect: file.stamp(), description }
+        Move {
+            file: id,
+            name,
+            from: place("Incoming"),
+            to: place("HR"),
+            expect: file.stamp(),
+            description,
+            terms: Default::default(),
+        }
     }
 
     pub async fn write(&self, step: u64, effect: Effect) -> Outcome {

@@ -19,7 +19,8 @@ async fn escalation(rig: &Rig, step: Move, assignee: Option<PartyId>) -> Effect 
     let opened = rig.write(2, Effect::OpenSession { title: "run r".into() }).await;
     let Outcome::Landed { id: Some(session), .. } = opened else { panic!("{opened:?}") };
     let Move { file, name, from: folder, .. } = step;
-    let escalation = Escalation { file, name, folder, reason: "Unclear.".into(), person: None, party: None };
+    let escalation =
+        Escalation { file, name, folder, reason: "Unclear.".into(), person: None, party: None, ticket: None };
     Effect::Escalate { escalation, session, assignee }
 }
 

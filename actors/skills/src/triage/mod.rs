@@ -139,6 +139,7 @@ impl<'a> Triage<'a> {
                     reason: reason(decision, &moving, person.as_deref()),
                     person,
                     party: row(file).party.clone(),
+                    ticket: None,
                 });
             }
             finding.records.push(planned);
@@ -199,6 +200,7 @@ impl<'a> Triage<'a> {
             to,
             expect: file.stamp(),
             description,
+            terms: Default::default(),
         }
     }
 }

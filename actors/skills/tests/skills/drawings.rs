@@ -58,7 +58,14 @@ async fn any_doubt_names_no_drawing() {
         (|sample| link(sample, "J-BRKT-04_RevD.pdf", "Incoming").trashed = true, "The newest revision is D"),
         (|sample| _ = link(sample, "J-BRKT-04_RevD.pdf", "Incoming"), "2 drawings are in use at once"),
         (
-            |sample| sample.parts.push(Part { id: "twin".into(), code: "j-brkt-04".into(), name: None }),
+            |sample| {
+                sample.parts.push(Part {
+                    id: "twin".into(),
+                    code: "j-brkt-04".into(),
+                    name: None,
+                    released: None,
+                })
+            },
             "(twin)",
         ),
     ];

@@ -40,6 +40,7 @@ impl Sample {
             name: string(&row["filename"]).unwrap(),
             folder: row["folder_id"].as_str().map(Into::into),
             size: row["size_bytes"].as_f64().map(|size| size as u64),
+            disk: None,
             row: Some(Box::new(Row {
                 entity_type: string(&row["entity_type"]),
                 entity_id: string(&row["entity_id"]),
@@ -65,11 +66,13 @@ impl Sample {
             name: string(&row["name"]).unwrap(),
             parent: None,
             archived: false,
+            disk: None,
         };
         let part = |row: &Value| Part {
             id: row["id"].as_str().unwrap().into(),
             code: string(&row["code"]).unwrap(),
             name: string(&row["name"]),
+            released: None,
         };
         Self {
             files: table("FileAttachment").map(file).collect(),
@@ -90,6 +93,7 @@ impl Sample {
             folder,
             size: Some(1000),
             row: Some(Box::default()),
+            disk: None,
         });
         self.files.last_mut().unwrap().row.as_mut().unwrap()
     }
@@ -115,6 +119,7 @@ impl Sample {
             question: String::new(),
             scope: self.scope.clone(),
             today: jiff::civil::date(2026, 1, 2),
+            past: Default::default(),
         };
         skills.run(Request::parse(skill, &arguments)?, Arc::new(context)).await
     }
@@ -144,7 +149,7 @@ impl Service for Sample {
             ReadMsg::About(reply) => {
                 let seat =
                     Seat { id: SEAT.into(), company_id: None, apps: vec!["drive".into(), "email".into()] };
-                reply.send(Ok(About { seat: Some(seat) }));
+                reply.send(Ok(About { seat: Some(seat), contents: false, release_status: true }));
             }
             ReadMsg::Refresh(reply) => reply.send(Ok(())),
             ReadMsg::Files(filter, reply) => {
@@ -154,7 +159,7 @@ impl Service for Sample {
                         file.row.as_ref().unwrap().entity_id.as_deref() == Some(part.as_str())
                     });
                 }
-                reply.send(Ok(Arc::new(Listing { files })));
+                reply.send(Ok(Arc::new(Listing { files, ..Listing::default() })));
             }
             ReadMsg::Folders(reply) => reply.send(Ok(self.folders.clone().into())),
             ReadMsg::Parts(reply) => reply.send(Ok(self.parts.clone().into())),

@@ -1,0 +1,1 @@
+//! A real folder or mounted share as a drive.
