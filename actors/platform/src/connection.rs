@@ -4,9 +4,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use supervision::{Addr, Code, Error, Result};
-use url::{Host, Url};
+use url::Url;
 use uuid::Uuid;
 
+use crate::http::{self, root_cause};
 use crate::wire::{Exchange, Method, Request, Response};
 
 pub const MAX_REPLY_BYTES: usize = 16 << 20;
@@ -57,23 +58,9 @@ impl Line {
             Transport::InProcess(fake) => return Ok(Self::InProcess(fake)),
             Transport::Http(base) => base,
         };
-        let mut builder = reqwest::Client::builder()
-            .user_agent(concat!("files-agent/", env!("CARGO_PKG_VERSION")))
-            .redirect(reqwest::redirect::Policy::none())
-            .retry(reqwest::retry::never())
-            // Shorter than an attempt, so that a connection which is never made is known as such.
-            .connect_timeout(LONGEST_CONNECT.min(timeout / 2));
-        if is_loopback(&base) {
-            builder = builder.no_proxy();
-        }
-        if base.scheme() == "http" {
-            // Loading the system's certificates is slow, and fails where there are none.
-            builder = builder.tls_certs_only([]);
-        }
-        let client = builder.build().map_err(|cause| {
-            let message = format!("The HTTP client could not be set up: {}.", root_cause(cause));
-            Error::new(Code::BadConfig, message, "Check the system's certificates and proxy settings.")
-        })?;
+        // Shorter than an attempt, so that a connection which is never made is known as such.
+        let builder = reqwest::Client::builder().connect_timeout(LONGEST_CONNECT.min(timeout / 2));
+        let client = http::client(builder, &base)?;
         Ok(Self::Http { client, base })
     }
 
@@ -134,20 +121,4 @@ fn within_cap(bytes: usize) -> Result<(), Broken> {
 fn dropped(cause: &str) -> Broken {
     let message = format!("The connection to the platform failed: {cause}.");
     Broken::Dropped(Error::new(Code::TransportError, message, CHECK_ADDRESS))
-}
-
-/// The innermost cause is the one that a person can act on.
-fn root_cause(error: reqwest::Error) -> String {
-    let error = error.without_url();
-    let causes = std::iter::successors(Some(&error as &dyn std::error::Error), |cause| cause.source());
-    drive::text::label(&causes.last().map(ToString::to_string).unwrap_or_default())
-}
-
-fn is_loopback(url: &Url) -> bool {
-    match url.host() {
-        Some(Host::Domain(name)) => name == "localhost",
-        Some(Host::Ipv4(address)) => address.is_loopback(),
-        Some(Host::Ipv6(address)) => address.is_loopback(),
-        None => false,
-    }
 }

@@ -8,6 +8,7 @@ mod connection;
 mod direct;
 mod escalations;
 pub mod fake;
+pub mod http;
 mod leak;
 mod listings;
 mod mcp;

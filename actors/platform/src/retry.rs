@@ -8,6 +8,7 @@ use jiff::Timestamp;
 use supervision::{Code, Error};
 
 use crate::connection::Broken;
+use crate::http::retry_after;
 use crate::wire::Response;
 
 const BACKOFF: [Duration; 3] = [Duration::from_secs(1), Duration::from_secs(2), Duration::from_secs(4)];
@@ -58,14 +59,6 @@ pub fn pause(attempt: &Result<Response, Broken>, write: bool, retries: usize) ->
 
 fn header<'a>(response: &'a Response, name: &str) -> Option<&'a str> {
     response.headers.iter().find(|(key, _)| key == name).map(|(_, value)| value.trim())
-}
-
-fn retry_after(value: &str, now: Timestamp) -> Option<Duration> {
-    if let Ok(seconds) = value.parse() {
-        return Duration::try_from_secs_f64(seconds).ok();
-    }
-    let then = jiff::fmt::rfc2822::DateTimeParser::new().parse_timestamp(value).ok()?;
-    Some(then.duration_since(now).try_into().unwrap_or_default())
 }
 
 impl From<Broken> for Failure {

@@ -3,13 +3,14 @@
 use std::time::Duration;
 
 use drive::text;
+use platform::http::{self, root_cause};
 use reqwest::header::{CONTENT_TYPE, HeaderMap, HeaderValue};
-use reqwest::{Client, StatusCode, redirect};
+use reqwest::{Client, StatusCode};
 use serde_json::Value;
 use supervision::{Code, Error, Result};
 use tokio::time::{Instant, sleep, timeout_at};
 use trace::Secrets;
-use url::{Host, Url};
+use url::Url;
 
 use crate::model::Endpoint;
 use crate::model::answer::model_error;
@@ -84,22 +85,8 @@ impl Http {
             headers.insert(name, value);
         }
 
-        // A redirect would carry the key and the drive's text to a server that nobody chose.
-        let mut client = Client::builder()
-            .default_headers(headers)
-            .redirect(redirect::Policy::none())
-            .connect_timeout(CONNECT_TIMEOUT);
-        if is_loopback(&url) {
-            client = client.no_proxy();
-        }
-        if url.scheme() == "http" {
-            // Loading the system's certificates is slow, and fails where there are none.
-            client = client.tls_certs_only([]);
-        }
-        let client = client.build().map_err(|cause| {
-            let message = format!("The HTTP client could not start: {}.", root_cause(cause));
-            bad(&message, "that the system's CA certificates are installed")
-        })?;
+        let builder = Client::builder().default_headers(headers).connect_timeout(CONNECT_TIMEOUT);
+        let client = http::client(builder, &url)?;
         Ok(Self {
             client,
             url,
@@ -216,29 +203,9 @@ impl Http {
     }
 }
 
-fn is_loopback(url: &Url) -> bool {
-    match url.host() {
-        Some(Host::Ipv4(address)) => address.is_loopback(),
-        Some(Host::Ipv6(address)) => address.is_loopback(),
-        host => host == Some(Host::Domain("localhost")),
-    }
-}
-
-fn root_cause(error: reqwest::Error) -> String {
-    let error = error.without_url();
-    let causes = std::iter::successors(Some(&error as &dyn std::error::Error), |cause| cause.source());
-    text::error(&causes.last().map(ToString::to_string).unwrap_or_default())
-}
-
 /// Zero when the server names no wait.
 fn retry_after(headers: &HeaderMap) -> Duration {
     let header = |name| headers.get(name)?.to_str().ok().map(str::trim);
-    let number = |name| header(name)?.parse::<f64>().ok();
-    let until_date = || {
-        let date = jiff::fmt::rfc2822::DateTimeParser::new().parse_timestamp(header("retry-after")?).ok()?;
-        Some(date.duration_since(jiff::Timestamp::now()).as_secs_f64())
-    };
-    let seconds =
-        number("retry-after-ms").map(|ms| ms / 1000.0).or_else(|| number("retry-after")).or_else(until_date);
-    seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()).unwrap_or_default()
+    let wait = |name| http::retry_after(header(name)?, jiff::Timestamp::now());
+    wait("retry-after-ms").map(|wait| wait / 1000).or_else(|| wait("retry-after")).unwrap_or_default()
 }
