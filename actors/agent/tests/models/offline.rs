@@ -37,6 +37,26 @@ async fn each_phrasing_gives_its_calls() {
 }
 
 #[tokio::test]
+async fn the_last_turn_names_what_was_passed_over() {
+    let rig = Rig::new(Provider::Scripted).await;
+    for (question, said) in [
+        ("Tidy incoming and email Bob the result", r#"I did not act on "email Bob the result". The"#),
+        ("Find the drawing for A-1 and order me a pizza", r#"I did not act on "order me a pizza". The"#),
+        ("Find A-1, but don't list the files", r#"I did not act on "don't list the files". The"#),
+        (
+            "Find A-1 and tidy Scans except a.pdf",
+            r#"I did not act on "tidy Scans except a.pdf". I filed nothing"#,
+        ),
+        ("Hi! Incoming is a mess, tidy it. Thanks.", ""),
+        ("Find the drawing for A-1, and tidy the incoming folder.", ""),
+    ] {
+        let first = rig.turn(question, &[]).await.unwrap();
+        let last = rig.turn(question, &[&first]).await.unwrap().text;
+        assert!(last.starts_with(said) && last.is_empty() == said.is_empty(), "{question}: {last}");
+    }
+}
+
+#[tokio::test]
 async fn no_jumble_of_words_triages_after_an_order_not_to() {
     let (rig, mut random) = (Rig::new(Provider::Scripted).await, fastrand::Rng::with_seed(5));
     let odd = ["é", "“", "'", "(", "—", "rev", "réé", "\n", ","];

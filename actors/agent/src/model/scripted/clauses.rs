@@ -39,8 +39,18 @@ fn cuts_here(left: &[Word], right: &[Word]) -> bool {
     let right = right.skip_any(JOIN);
     let head = right.skip_any(LEAD).skip_any(ARTICLE);
     let starts_a_job = [TIDY, PLACE, DELETE, READ, ASK, NEGATION, EXCEPT].iter().any(|list| head.opens(list))
-        || right.opens("i im we its");
+        || right.opens("i im we its")
+        || opens_an_unknown_order(left, right);
     starts_a_job && !inside_a_name(left, right)
+}
+
+/// As in "and order me a pizza". After an order to file such words may limit it, so there they stay uncut.
+fn opens_an_unknown_order(left: &[Word], right: &[Word]) -> bool {
+    let [verb, object, ..] = right.skip_any(LEAD) else { return false };
+    verb.text.chars().all(char::is_lowercase)
+        && !verb.is("in on for of from with to into at")
+        && (object.is("me us it them") || object.is(ARTICLE))
+        && ![TIDY, TIDIED, PLACE].iter().any(|list| left.has(list))
 }
 
 /// As in "delete Cut and sort list.pdf" and "tidy the Cut and Sort folder".

@@ -20,7 +20,9 @@ pub(super) fn jobs(words: &[Word]) -> Vec<Job> {
             parts.push(text.to_uppercase().replace(TYPESET_HYPHENS, "-"));
         }
     }
-    if !(words.has(DRAWING)
+    let only_codes = words.skip_any(LEAD).trim_any(TAIL).len() == parts.len();
+    if !(only_codes
+        || words.has(DRAWING)
         || words.has(ABOUT_A_PART)
         || words.skip_any(LEAD).opens("find")
         || !revisions.is_empty())

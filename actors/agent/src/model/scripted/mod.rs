@@ -1,4 +1,4 @@
-//! The offline model. It picks skills by the words of the question, and writes no answer of its own.
+//! The offline model. It picks skills by the words of the question, and says only what it left undone.
 
 mod clauses;
 mod drawings;
@@ -9,6 +9,7 @@ mod vocabulary;
 mod words;
 
 use self::job::Job;
+use self::route::Routing;
 use super::Conversation;
 use super::answer::Answer;
 
@@ -26,11 +27,21 @@ const NO_ROUTE: &str = "I can't do that: the offline model knows only the jobs b
   List all the files.
 For other wording, use --model anthropic or --model openai.";
 
+fn left_undone(routing: &Routing) -> String {
+    if routing.passed_over.is_empty() {
+        return String::new();
+    }
+    let quoted: Vec<_> = routing.passed_over.iter().map(|clause| format!("\"{clause}\"")).collect();
+    let why = if routing.held_back {
+        "I filed nothing, since the question holds a negation, an exception or a doubt."
+    } else {
+        "The offline model does only the jobs that it knows and is told to do."
+    };
+    format!("I did not act on {}. {why}", quoted.join(" or "))
+}
+
 pub(super) fn answer(conversation: &Conversation) -> Answer {
     let say = |text: &str| Answer::offline(text.into(), Vec::new());
-    if !conversation.history.is_empty() {
-        return say("");
-    }
     if conversation.question.chars().nth(LONGEST_QUESTION).is_some() {
         return say(&format!(
             "I can't read a question of more than {LONGEST_QUESTION} characters, so I did nothing. Ask a shorter one."
@@ -40,6 +51,7 @@ pub(super) fn answer(conversation: &Conversation) -> Answer {
     match routing.jobs.as_slice() {
         [] if routing.held_back => say(HELD_BACK),
         [] => say(NO_ROUTE),
+        _ if !conversation.history.is_empty() => say(&left_undone(&routing)),
         _ => Answer::offline(String::new(), routing.jobs.into_iter().map(Job::into_call).collect()),
     }
 }

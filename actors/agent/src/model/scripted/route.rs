@@ -13,6 +13,8 @@ pub(super) struct Routing {
     pub jobs: Vec<Job>,
     /// The question says not to move something.
     pub held_back: bool,
+    /// The clauses that led to no job, as typed.
+    pub passed_over: Vec<String>,
 }
 
 /// What the clause before was about, which is what "tidy it" or a bare "tidy up" refers to.
@@ -26,7 +28,7 @@ pub(super) fn route(question: &str) -> Routing {
     let words = split(question);
     let clauses = clauses(&words);
     let (mut jobs, mut held_back) = (Vec::new(), false);
-    let mut topic = Topic::Unsaid;
+    let (mut topic, mut read) = (Topic::Unsaid, Vec::new());
     for Clause { words, forbidden } in &clauses {
         let request = if clauses.len() == 1 { question.trim().into() } else { words.text() };
         let found = clause_jobs(words, &topic, request);
@@ -42,14 +44,25 @@ pub(super) fn route(question: &str) -> Routing {
             None if words.skip_any(LEAD).is_empty() => topic,
             _ => Topic::Other,
         };
-        for job in found.into_iter().filter(|_| !forbidden) {
+        read.push((*words, if *forbidden { Vec::new() } else { found }));
+    }
+    let mut passed_over = Vec::new();
+    for (words, mut found) in read {
+        found.retain(|job| !(held_back && job.may_write()));
+        if found.is_empty() && !is_small_talk(words) {
+            passed_over.push(words.text());
+        }
+        for job in found {
             if !jobs.contains(&job) {
                 jobs.push(job);
             }
         }
     }
-    jobs.retain(|job| !(held_back && job.may_write()));
-    Routing { jobs, held_back }
+    Routing { jobs, held_back, passed_over }
+}
+
+fn is_small_talk(words: &[Word]) -> bool {
+    words.skip_any(LEAD).trim_any(TAIL).is_empty() || words.trim_any(TAIL).closes("mess")
 }
 
 /// Any negation or doubt does, unless it is plainly about something else, as in "don't delete anything".
@@ -61,7 +74,9 @@ fn holds_back(words: &[Word], found: &[Job], forbidden: bool) -> bool {
         }
         _ => words.has(NEGATION) || words.has(EXCEPT),
     };
-    let doubted = found.is_empty() && (words.opens("should did only") || words.has("happen happens"));
+    let only_a_plan = words.has("just only") && words.has("plan preview");
+    let doubted = found.is_empty()
+        && (words.opens("should did only") || words.has("happen happens wait") || only_a_plan);
     let about_another_job = !found.is_empty()
         && found.iter().all(|job| !job.may_write() && !matches!(job, Job::Contents(_)))
         && !words.has(CHANGE)
@@ -80,6 +95,12 @@ fn clause_jobs(words: &[Word], topic: &Topic, request: String) -> Vec<Job> {
     let head = words.skip_any(LEAD);
     if (head.opens(TIDY) || head.opens(PLACE)) && !head.has(DUPLICATE) {
         return filing(head, topic);
+    }
+    if let [order @ .., last] = head.trim_any(TAIL)
+        && order.opens("get")
+        && last.is(TIDIED)
+    {
+        return filing(order, topic);
     }
     if let Some(folder) = words
         .after("needs")

@@ -12,6 +12,7 @@ pub const ARTICLE: &str = "the a an my our this that";
 
 pub const TIDY: &str = "tidy tidying tidy-up triage clean cleaning cleanup clean-up sort sorting organise organize \
     organising organizing process declutter";
+pub const TIDIED: &str = "tidied triaged cleaned sorted organised organized processed filed";
 /// Verbs that file one document, or all of them.
 pub const PLACE: &str = "file refile move put";
 pub const DELETE: &str = "delete deleting remove removing trash erase rid discard purge";

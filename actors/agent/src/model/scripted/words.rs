@@ -19,6 +19,8 @@ pub(super) struct Word {
 }
 
 const QUOTES: [(char, char); 6] = [('"', '"'), ('“', '”'), ('\'', '\''), ('‘', '’'), ('`', '`'), ('«', '»')];
+/// Words that a colon joins to their value, as in "part:A-1".
+const LABEL: &str = "part pn p/n item code drawing dwg rev revision folder";
 const LONGEST_EXTENSION: usize = 10;
 
 impl Word {
@@ -68,6 +70,7 @@ pub(super) fn split(question: &str) -> Vec<Word> {
         } else {
             let end = rest.char_indices().find_map(|(at, c)| match c {
                 ',' | ';' | '?' => Some(at + 1),
+                ':' if rest.get(..at).is_some_and(|label| Word::new(label, false).is(LABEL)) => Some(at + 1),
                 _ => c.is_whitespace().then_some(at),
             });
             let token;
