@@ -103,6 +103,7 @@ fn staleness(step: &Move, row: &Value, catalog: &Catalog) -> Option<&'static str
     let reasons = [
         (leak::is_withheld(row, catalog), "it belongs to an app that this seat cannot open"),
         (row::is_trashed(row), "it is in the trash"),
+        (text(row, "folder_id") == Some(step.to.id.as_str()), "it is already there"),
         (text(row, "folder_id") != Some(step.from.id.as_str()), "it was moved since the plan was made"),
         (flag(row, "is_archived"), "it is archived"),
         (description(row) != planned, "its description changed since the plan was made"),

@@ -36,7 +36,7 @@ async fn a_move_lands_once_and_can_be_taken_back() {
     let files = rig.reader.files(FileFilter::All).await.unwrap();
     assert!(files.files.iter().any(|file| file.id == step.file && file.folder.as_ref() == Some(&step.to.id)));
     let again = rig.write(2, Effect::Move(step.clone())).await;
-    assert!(matches!(again, Outcome::Skipped { now_in: Some(name), .. } if name == "HR"));
+    assert_eq!(again, Outcome::Skipped { reason: "it is already there".into(), now_in: Some("HR".into()) });
     assert_eq!(rig.write(3, Effect::Move(step.reversed())).await, Outcome::landed(None));
 }
 
