@@ -23,6 +23,10 @@ impl Store {
         self.root.join("runs")
     }
 
+    pub fn run_log(&self, run: &str) -> PathBuf {
+        self.runs().join(format!("{run}.jsonl"))
+    }
+
     pub fn plans(&self) -> PathBuf {
         self.root.join("plans")
     }

@@ -4,7 +4,9 @@ mod export;
 mod redact;
 pub mod seal;
 mod sink;
+mod verify;
 
 pub use export::SpanExport;
 pub use redact::Secrets;
 pub use sink::{FORMAT, Trace};
+pub use verify::{Failure, Flaw, Verified, verify};

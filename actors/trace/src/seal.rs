@@ -52,7 +52,8 @@ impl Key {
     }
 }
 
-/// How far a log is known to reach. It is saved when the run starts, before it writes, and when it ends.
+/// How far a log is known to reach. One is appended to the run's head file when the run starts, before it
+/// writes, and when it ends; the last whole one stands.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Head {
     pub format: u32,
@@ -63,7 +64,20 @@ pub struct Head {
 
 impl Head {
     pub fn path(store: &Store, run: &str) -> PathBuf {
-        store.seals().join("heads").join(format!("{run}.json"))
+        store.seals().join("heads").join(format!("{}.jsonl", run.replace(['/', '\\', ':'], "_")))
+    }
+
+    pub(crate) fn load(store: &Store, run: &str) -> io::Result<Self> {
+        let bytes = store.disk.read(&Self::path(store, run))?;
+        let last = bytes.rsplit(|byte| *byte == b'\n').find_map(|line| serde_json::from_slice(line).ok());
+        last.ok_or_else(|| io::Error::other("it is empty or damaged"))
+    }
+
+    /// A live run keeps its head file locked.
+    pub fn is_live(store: &Store, run: &str) -> bool {
+        let path = Self::path(store, run);
+        let exists = !store.disk.read(&path).is_err_and(|cause| cause.kind() == io::ErrorKind::NotFound);
+        exists && store.disk.try_lock(&path).is_ok_and(|lock| lock.is_none())
     }
 
     /// Turns a JSON object with at least one field into the next line of the log.

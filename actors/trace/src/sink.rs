@@ -47,15 +47,20 @@ struct Line<'a> {
 
 struct Chain {
     log: Box<dyn Log>,
+    heads: Box<dyn Log>,
     head: Head,
     seen: HashSet<Uuid>,
     broken: Option<Error>,
 }
 
+impl Chain {
+    fn save_head(&mut self) -> io::Result<()> {
+        self.heads.write(format!("{}\n", serde_json::to_string(&self.head)?).as_bytes())
+    }
+}
+
 struct TraceSink {
-    store: Store,
     path: PathBuf,
-    head_path: PathBuf,
     key: Key,
     secrets: Secrets,
     chain: Mutex<Chain>,
@@ -77,13 +82,13 @@ impl TraceSink {
         chain.head.closed = durability == Durability::Closed;
         if durability != Durability::Written {
             chain.log.sync()?;
-            self.save_head(&chain.head)?;
+            chain.save_head()?;
+        }
+        // A head that a power cut loses leaves an earlier one, which proves less but nothing false.
+        if durability == Durability::Checkpoint {
+            chain.heads.sync()?;
         }
         Ok(())
-    }
-
-    fn save_head(&self, head: &Head) -> io::Result<()> {
-        self.store.disk.put(&self.head_path, &serde_json::to_vec(head)?, false)
     }
 }
 
@@ -118,6 +123,9 @@ impl Service for TraceSink {
 pub struct Trace {
     sink: Addr<TraceMsg>,
     secrets: Secrets,
+    path: Arc<Path>,
+    /// Keeps the keys of one run apart from those of another in the same log.
+    namespace: Uuid,
 }
 
 impl Trace {
@@ -133,21 +141,34 @@ impl Trace {
             .map_err(|cause| storage_error("open the key", &Key::path(store), &cause))?;
         let failed = |cause| storage_error("write the run's log", path, &cause);
         let log = store.disk.append(path).map_err(failed)?;
+        let mut heads = store.disk.append(&Head::path(store, run)).map_err(failed)?;
+        heads.hold();
         let head = Head { format: FORMAT, lines: 0, seal: run.into(), closed: false };
         let sink = TraceSink {
-            store: store.clone(),
             path: path.into(),
-            head_path: Head::path(store, run),
             key,
             secrets: secrets.clone(),
-            chain: Mutex::new(Chain { log, head: head.clone(), seen: HashSet::new(), broken: None }),
+            chain: Mutex::new(Chain { log, heads, head, seen: HashSet::new(), broken: None }),
         };
         if let Some(fields) = fields.as_object_mut() {
             fields.extend([("format".into(), json!(FORMAT)), ("run".into(), json!(run))]);
         }
-        sink.save_head(&head).map_err(failed)?;
+        sink.chain.lock().save_head().map_err(failed)?;
         sink.append(&mut sink.chain.lock(), kind, fields, Durability::Written).map_err(failed)?;
-        Ok(Self { sink: supervisor.spawn("trace", sink), secrets: secrets.clone() })
+        Ok(Self {
+            sink: supervisor.spawn("trace", sink),
+            secrets: secrets.clone(),
+            namespace: Uuid::new_v4(),
+        })
+    }
+
+    /// The same log, for one more run to write to.
+    pub fn shared(&self) -> Self {
+        Self { namespace: Uuid::new_v4(), ..self.clone() }
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
     }
 
     pub fn secrets(&self) -> &Secrets {
@@ -160,7 +181,7 @@ impl Trace {
 
     /// For work that is redone after a restart: of the events with one `kind` and `key`, the first is kept.
     pub async fn event_once(&self, key: &str, kind: &'static str, fields: Value) -> Result<()> {
-        let id = Uuid::new_v5(&Uuid::NAMESPACE_OID, format!("{kind} {key}").as_bytes());
+        let id = Uuid::new_v5(&self.namespace, format!("{kind} {key}").as_bytes());
         self.send(id, kind, fields, Durability::Written).await
     }
 
@@ -196,17 +217,12 @@ mod tests {
         trace.event("second", json!({"said": "hunter22"})).await.unwrap();
         trace.close("last", json!({})).await.unwrap();
 
-        let (log, key) = (std::fs::read_to_string(&path).unwrap(), Key::load(&store).unwrap());
-        assert!(!log.contains("hunter22"));
-        let (mut seal, mut kinds) = ("r".to_string(), Vec::new());
-        for line in log.lines() {
-            let event: Value = serde_json::from_str(line).unwrap();
-            seal = key.seal(&seal, line.rsplit_once(",\"seal\":").unwrap().0.as_bytes());
-            assert_eq!(event["seal"], seal);
-            kinds.push(event["kind"].clone());
-        }
-        assert_eq!(kinds, ["first", "second", "last"]);
-        let head: Head = serde_json::from_slice(&std::fs::read(Head::path(&store, "r")).unwrap()).unwrap();
-        assert_eq!(head, Head { format: FORMAT, lines: 3, seal, closed: true });
+        assert!(!std::fs::read_to_string(&path).unwrap().contains("hunter22"));
+        let log = crate::verify(&store, &path, Some("r")).unwrap();
+        assert_eq!(
+            Vec::from_iter(log.events.iter().map(|event| &event["kind"])),
+            ["first", "second", "last"]
+        );
+        assert!(log.closed);
     }
 }
