@@ -158,6 +158,7 @@ impl Trace {
         Ok(Self {
             sink: supervisor.spawn("trace", sink),
             secrets: secrets.clone(),
+            path: path.into(),
             namespace: Uuid::new_v4(),
         })
     }
