@@ -83,6 +83,7 @@ impl AgentActor {
             if turn.calls.is_empty() {
                 conclusion.prose = text::clean(turn.text.trim());
                 conclusion.unverified = seen.unverified(&conclusion.prose);
+                conclusion.warnings.extend(seen.warning().filter(|_| self.model.writes_prose));
                 return undone.into_values().next().map_or(Ok(()), Err);
             }
             let mut results = Vec::new();

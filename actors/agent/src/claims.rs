@@ -10,24 +10,32 @@ pub struct Seen {
     ids: HashSet<String>,
     /// Folded.
     text: String,
+    has_results: bool,
 }
 
 impl Seen {
     /// A name or code that the user typed may be repeated back to them.
     pub fn new(question: &str) -> Self {
-        Self { ids: HashSet::new(), text: fold(question) }
+        Self { ids: HashSet::new(), text: fold(question), has_results: false }
     }
 
     pub fn add(&mut self, arguments: &Value, done: &Done, shown: &str) {
         if done.error.is_some() && done.records.is_empty() {
             return;
         }
+        self.has_results = true;
         // A refusal quotes what it was asked for, which does not make that id real.
         let asked: HashSet<_> = uuids(&arguments.to_string()).collect();
         self.ids.extend(uuids(shown).filter(|id| done.records.is_empty() || !asked.contains(id)));
         self.ids.extend(done.records.iter().filter_map(|record| record.target_id.as_deref()).map(fold));
         self.text.push('\n');
         self.text.push_str(&fold(&shown.replace("\\n", " ").replace("\\t", " ")));
+    }
+
+    /// A model can answer from nothing without naming an id, as in "revision B is current".
+    pub fn warning(&self) -> Option<String> {
+        let warning = "No tool returned anything, so the model's words do not come from the drive. Do not rely on them.";
+        (!self.has_results).then(|| warning.into())
     }
 
     /// What `prose` names that nothing returned, sorted.
@@ -76,6 +84,16 @@ mod tests {
 
     const REAL: &str = "11111111-2222-4333-8444-555555555555";
     const INVENTED: &str = "99999999-2222-4333-8444-555555555555";
+
+    #[test]
+    fn words_draw_a_warning_until_a_tool_returns_something() {
+        let mut seen = Seen::new("Is AB-12 current?");
+        let error = supervision::Error::new(supervision::Code::UnknownTool, "No such tool.", "Use another.");
+        seen.add(&json!({}), &Done { error: Some(error), ..Done::default() }, "");
+        assert!(seen.warning().is_some());
+        seen.add(&json!({}), &Done::default(), "{}");
+        assert_eq!(seen.warning(), None);
+    }
 
     #[test]
     fn only_what_no_tool_returned_is_flagged() {

@@ -151,7 +151,11 @@ impl Service for ModelActor {
 }
 
 #[derive(Clone)]
-pub struct Model(Addr<ModelMsg>);
+pub struct Model {
+    addr: Addr<ModelMsg>,
+    /// See [`Provider::writes_prose`].
+    pub writes_prose: bool,
+}
 
 impl Model {
     pub fn start(
@@ -168,6 +172,7 @@ impl Model {
             }
             Provider::OpenAi(endpoint) => Backend::Hosted(Hosted::openai(endpoint, trace.secrets())?.into()),
         };
+        let writes_prose = provider.writes_prose();
         let actor = ModelActor {
             provider,
             backend,
@@ -175,11 +180,11 @@ impl Model {
             trace: trace.clone(),
             turns: Once::default(),
         };
-        Ok(Self(supervisor.spawn("model", actor)))
+        Ok(Self { addr: supervisor.spawn("model", actor), writes_prose })
     }
 
     /// Asking again under the same `key` gives the same result, and costs nothing.
     pub async fn turn(&self, key: String, conversation: Arc<Conversation>) -> Result<Turn> {
-        self.0.call(|reply| ModelMsg::Turn(key.clone(), conversation.clone(), reply)).await
+        self.addr.call(|reply| ModelMsg::Turn(key.clone(), conversation.clone(), reply)).await
     }
 }
