@@ -1,0 +1,84 @@
+//! The worker process, and the protocol that it speaks. It is sent a file's length and bytes, never a path,
+//! and answers with one marked line of JSON. Any other line is a library's chatter.
+
+use std::fs::File;
+use std::io::{self, BufRead, Read, Write};
+use std::process::{self, ExitCode};
+use std::sync::mpsc;
+use std::{panic, thread};
+
+use super::formats;
+use super::limits::MAX_FILE_BYTES;
+use super::reason::{Outcome, Reason};
+
+/// The only argument of a worker process.
+pub const WORKER_ARG: &str = "--text-worker";
+const MARK: &str = "files-agent-text:";
+
+/// Answers requests until standard input closes.
+pub fn serve_worker() -> ExitCode {
+    #[cfg(unix)]
+    limit_resources();
+    let (sender, requests) = mpsc::channel();
+    // Input closes when the parent dies. A thread of its own sees that even while a parser hangs.
+    thread::spawn(move || {
+        while receive().is_ok_and(|bytes| sender.send(bytes).is_ok()) {}
+        #[cfg(unix)]
+        kill_group(process::id());
+        process::exit(0);
+    });
+    for bytes in requests {
+        let outcome = panic::catch_unwind(|| formats::extract(&bytes)).unwrap_or(Err(Reason::Damaged));
+        if answer(&outcome).is_err() {
+            return ExitCode::FAILURE;
+        }
+    }
+    ExitCode::SUCCESS
+}
+
+fn receive() -> io::Result<Vec<u8>> {
+    let mut size = [0; 8];
+    io::stdin().read_exact(&mut size)?;
+    let mut bytes = vec![0; u64::from_le_bytes(size).min(MAX_FILE_BYTES) as usize];
+    io::stdin().read_exact(&mut bytes)?;
+    Ok(bytes)
+}
+
+fn answer(outcome: &Outcome) -> io::Result<()> {
+    writeln!(io::stdout(), "\n{MARK}{}", serde_json::to_string(outcome)?)
+}
+
+/// The parent's side of one exchange. After an outer error the worker is of no further use.
+pub fn ask(file: File, size: u64, input: &mut impl Write, output: &mut impl BufRead) -> Outcome<Outcome> {
+    let blame = |cause: io::Error| match cause.kind() {
+        io::ErrorKind::BrokenPipe => Reason::Crashed,
+        _ => cause.into(),
+    };
+    input.write_all(&size.to_le_bytes()).map_err(blame)?;
+    if io::copy(&mut file.take(size), input).map_err(blame)? < size {
+        return Err(Reason::Changed);
+    }
+    let mut lines = output.split(b'\n').map_while(Result::ok);
+    lines
+        .find_map(|line| serde_json::from_slice(line.strip_prefix(MARK.as_bytes())?).ok())
+        .ok_or(Reason::Crashed)
+}
+
+/// The OCR tools inherit these. A core dump would hold a document's text.
+#[cfg(unix)]
+fn limit_resources() {
+    use rustix::process::{Resource, Rlimit, setrlimit};
+    for (resource, limit) in [(Resource::Data, super::limits::MAX_MEMORY_BYTES), (Resource::Core, 0)] {
+        // It is refused when a lower limit is in force already.
+        let _ = setrlimit(resource, Rlimit { current: Some(limit), maximum: Some(limit) });
+    }
+}
+
+/// Each worker leads a process group, so this ends it together with any OCR tool that it runs.
+#[cfg(unix)]
+pub fn kill_group(worker: u32) {
+    use rustix::process::{Pid, Signal, kill_process_group};
+    if let Some(leader) = Pid::from_raw(worker.cast_signed()).filter(|leader| !leader.is_init()) {
+        let _ = kill_process_group(leader, Signal::KILL);
+    }
+}
