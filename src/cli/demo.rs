@@ -11,7 +11,7 @@ use serde::Deserialize;
 use serde_json::json;
 use supervision::{Code, Error, Result};
 
-use super::output::DIM;
+use super::output::{DIM, quoted};
 use super::{App, Exit};
 
 #[derive(Deserialize)]
@@ -56,7 +56,7 @@ pub fn run(app: &App, dir: &Path) -> Result<Exit> {
 
     let files: usize = office.series.iter().map(|series| series.files.len()).sum();
     let root = dir.to_string_lossy();
-    let command = |step: &Step| format!("files-agent --root {} {}", shell_word(&root), step.command);
+    let command = |step: &Step| format!("files-agent --root {} {}", quoted(&root), step.command);
     let next: Vec<_> =
         office.next.iter().map(|step| json!({"command": command(step), "shows": step.shows})).collect();
     app.out.show(&json!({"ok": true, "root": root, "files": files, "next": next}), || {
@@ -89,18 +89,5 @@ impl Series {
             file.set_modified(noon.parse::<jiff::Timestamp>().map_err(io::Error::other)?.into())?;
         }
         Ok(())
-    }
-}
-
-/// `path` as this system's shell takes it for one argument that is no option.
-fn shell_word(path: &str) -> String {
-    let is_plain = |c: char| c.is_alphanumeric() || "_-./:".contains(c) || c == std::path::MAIN_SEPARATOR;
-    let path = if path.starts_with('-') { format!("./{path}") } else { path.into() };
-    if path.chars().all(is_plain) {
-        path
-    } else if cfg!(windows) {
-        format!("\"{}\"", path.trim_end_matches('\\'))
-    } else {
-        format!("'{}'", path.replace('\'', r"'\''"))
     }
 }

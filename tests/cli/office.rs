@@ -68,8 +68,7 @@ fn the_demo_writes_real_pdfs_and_only_into_an_empty_folder() {
         assert_eq!(User::new().json(&["demo", taken], 64)["error"]["code"], "usage");
     }
     assert_eq!(share.snapshot(), before);
-    let quoted = if cfg!(windows) { "--root \"my shop\" tidy" } else { "--root 'my shop' tidy" };
-    assert!(User::new().run(&["demo", "my shop"]).stdout.contains(quoted));
+    assert!(User::new().run(&["demo", "my shop"]).stdout.contains("--root \"my shop\" tidy"));
 }
 
 #[test]
