@@ -31,6 +31,15 @@ pub enum Action {
     Conflict,
     PartNotFound,
     AmbiguousPart,
+    /// A lower revision in a format that the current one lacks.
+    StaleExport,
+    DraftDrawing,
+    /// In an incoming folder, and so never current.
+    WaitingDrawing,
+    /// Opens the drawing register.
+    Register,
+    /// With `part`, `name`, `revision` (null if none is current), `files` and `problems`.
+    RegisterEntry,
 
     /// Opens a triage. The skill sets `folder`; the guard adds `mode` (`plan` or `apply`) and `plan` (its id).
     Triage,
@@ -67,6 +76,10 @@ pub enum Action {
     /// Opens a search for duplicates, with `folder` and `untrusted_hashes`.
     DuplicateSearch,
     Duplicate,
+    /// Two revisions of a drawing have equal bytes. The other file is `original_id`.
+    RevisionsIdentical,
+    /// Different files claim one revision and format. The other is `original_id`.
+    RevisionDiffers,
     Contradiction,
     Consistent,
     OverviewUnavailable,
@@ -77,6 +90,8 @@ pub enum Action {
     FileNotIdentified,
     RefuseRemove,
     RefuseReadContents,
+    /// With `excerpt`, on a drive with contents.
+    QuoteContents,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
@@ -114,6 +129,10 @@ pub enum Signal {
     RecordedDuplicate,
     SuspectedDuplicate,
     PossibleCopy,
+    HouseRule,
+    UsualFolder,
+    SamePart,
+    IdenticalBytes,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

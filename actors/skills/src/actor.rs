@@ -4,18 +4,22 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use drive::{File, FileFilter, FileId, Reader};
+use drive::{About, File, FileFilter, FileId, Folder, Listing, Reader};
 use futures::try_join;
 use serde_json::json;
 use strum::VariantArray;
 use supervision::{Addr, Reply, Result, Service, Supervisor};
 
 use crate::lookup::{Folders, row};
-use crate::triage::{Facts, Triage};
-use crate::{Context, Finding, Request, Rules, Skill, access, census, drawing, duplicates, one_file};
+use crate::triage::{self, Facts, Triage};
+use crate::{
+    Context, Finding, Request, Rules, Skill, access, census, drawing, duplicates, identical, names, one_file,
+};
 
 #[derive(Clone)]
 pub struct Skills(Arc<HashMap<Skill, Addr<Run>>>);
+
+type WholeDrive = (Arc<Listing>, Arc<[Folder]>, About);
 
 struct Run(Request, Arc<Context>, Reply<Finding>);
 
@@ -62,6 +66,10 @@ impl SkillActor {
         let reader = &self.reader;
         let whole_drive = || async { try_join!(reader.files(FileFilter::All), reader.folders()) };
         Ok(match request {
+            Request::Register => names::register(reader, &self.rules).await?,
+            Request::FindDrawing { part_code, revision } if !reader.about().await?.release_status => {
+                names::find(reader, &self.rules, part_code, revision.as_deref()).await?
+            }
             Request::FindDrawing { part_code, revision } => {
                 let parts = reader.parts().await?;
                 let search = drawing::Search::new(&parts, part_code);
@@ -72,37 +80,48 @@ impl SkillActor {
             }
             Request::TriageFolder { folder_name, file } => {
                 reader.refresh().await?;
-                let ((listing, folders), about) = try_join!(whole_drive(), reader.about())?;
-                let seat = about.seat.as_ref().map(|seat| seat.id.as_str());
-                let facts = Facts {
-                    files: &listing.files,
-                    folders: Folders::new(&folders),
-                    seat,
-                    rules: &self.rules,
-                    context,
-                };
-                let name = folder_name.as_ref().or(self.rules.incoming().first()).map_or("", String::as_str);
-                let Some(folder) = facts.folders.named(name).or_else(|| facts.folders.get(&name.into()))
-                else {
+                let drive = self.whole_drive().await?;
+                let facts = self.facts(&drive, context).tidying(folder_name.as_deref())?;
+                if facts.tidied.is_empty() {
+                    let name =
+                        folder_name.as_ref().or(self.rules.incoming().first()).map_or("", String::as_str);
                     let refusal = facts.folders.not_found(Skill::TriageFolder, name);
                     return Ok(Finding::new(vec![refusal], json!({"folder": null, "plan": []})));
-                };
-                let triage = Triage::new(&facts, folder, file.as_deref())?;
+                }
+                let triage = Triage::new(reader, &facts, file.as_deref()).await?;
                 let unknown = ids(triage.without_a_person());
                 triage.finding(&self.uploaders(unknown).await?)
             }
+            Request::Place(placement) => {
+                reader.refresh().await?;
+                triage::place(reader, &self.facts(&self.whole_drive().await?, context), placement).await?
+            }
             Request::FindDuplicates { folder_name } => {
-                let (listing, folders) = whole_drive().await?;
-                duplicates::report(&listing.files, &folders, folder_name.as_deref())
+                let drive = self.whole_drive().await?;
+                if !drive.2.contents {
+                    return Ok(duplicates::report(&drive.0.files, &drive.1, folder_name.as_deref()));
+                }
+                let facts = self.facts(&drive, context);
+                match folder_name.as_deref().map(|name| facts.folder(name).ok_or(name)).transpose() {
+                    Ok(folder) => identical::report(reader, &facts, folder).await?,
+                    Err(name) => Finding::new(
+                        vec![facts.folders.not_found(Skill::FindDuplicates, name)],
+                        json!({"groups": []}),
+                    ),
+                }
             }
             Request::DriveOverview => {
-                let total = async { optional(reader.overview_total().await) };
+                let total = async {
+                    // Only a drive with logins has a summary screen to compare with.
+                    let Some(_) = reader.about().await?.seat else { return Ok(None) };
+                    optional(reader.overview_total().await).map(Some)
+                };
                 let ((listing, folders), total) = try_join!(whole_drive(), total)?;
-                census::overview(&listing.files, &Folders::new(&folders), total)
+                census::overview(&listing, &Folders::new(&folders), total).with_gaps(&listing)
             }
             Request::ListFiles => {
                 let (listing, folders) = whole_drive().await?;
-                census::list(&listing.files, &Folders::new(&folders))
+                census::list(&listing.files, &Folders::new(&folders)).with_gaps(&listing)
             }
             Request::ExplainAccess { request } => {
                 access::explain(&context.question, request, reader.about().await?.seat.as_ref())
@@ -110,14 +129,27 @@ impl SkillActor {
             Request::RemoveFile { file } => {
                 let (listing, folders) = whole_drive().await?;
                 one_file::remove(file, &one_file::identify(&listing.files, file), &Folders::new(&folders))
+                    .with_gaps(&listing)
             }
             Request::FileContents { file } => {
                 let (listing, folders) = whole_drive().await?;
                 let found = one_file::identify(&listing.files, file);
                 let uploaders = self.uploaders(ids(found.iter().copied())).await?;
-                one_file::contents(file, &found, &Folders::new(&folders), &uploaders)
+                let stored = found.iter().filter(|file| file.disk.is_some()).take(one_file::MAX_QUOTED);
+                let stored: Arc<[_]> = stored.map(|file| file.id.clone()).collect();
+                let texts = if stored.is_empty() { Vec::new() } else { reader.contents(stored).await? };
+                one_file::contents(file, &found, &Folders::new(&folders), &uploaders, &texts)
+                    .with_gaps(&listing)
             }
         })
+    }
+
+    async fn whole_drive(&self) -> Result<WholeDrive> {
+        try_join!(self.reader.files(FileFilter::All), self.reader.folders(), self.reader.about())
+    }
+
+    fn facts<'a>(&'a self, (listing, folders, about): &'a WholeDrive, context: &'a Context) -> Facts<'a> {
+        Facts::new((listing, folders, about), &self.rules, context)
     }
 
     /// A failed look-up costs only the names.
@@ -131,7 +163,7 @@ impl SkillActor {
 
 /// The files whose uploader is looked up.
 fn ids<'a>(files: impl Iterator<Item = &'a File>) -> Arc<[FileId]> {
-    files.filter(|file| !row(file).withheld).map(|file| file.id.clone()).collect()
+    files.filter(|file| file.disk.is_none() && !row(file).withheld).map(|file| file.id.clone()).collect()
 }
 
 /// For a read that a skill can do without: the outer error is one that ends the run.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use drive::{Action, File, Record, Status, text};
+use drive::{Action, File, Listing, Record, Status, text};
 use serde_json::{Value, json};
 use supervision::Result;
 
@@ -18,23 +18,27 @@ fn tally(names: impl Iterator<Item = String>) -> BTreeMap<String, usize> {
     counts
 }
 
-/// Compares the drive's own `overview` total with its rows.
-pub(crate) fn overview(files: &[File], folders: &Folders, overview: Result<u64>) -> Finding {
+/// Compares the drive's own `overview` total with its rows, if it has one.
+pub(crate) fn overview(listing: &Listing, folders: &Folders, overview: Option<Result<u64>>) -> Finding {
+    let files = &listing.files;
+    let skipped = overview.is_none().then_some(listing.skipped.len());
+    let overview = overview.transpose();
     let filed = files.iter().filter(|file| file.folder.is_some());
     let in_folders = filed.clone().count();
     let of_drive = files.iter().filter(|file| row(file).entity_type.as_deref() == Some(DRIVE)).count();
     let action = match overview {
         Err(_) => Action::OverviewUnavailable,
-        Ok(total) if total == in_folders as u64 => Action::Consistent,
+        Ok(total) if total.is_none_or(|total| total == in_folders as u64) => Action::Consistent,
         Ok(_) => Action::Contradiction,
     };
-    let record = Record::new(Skill::DriveOverview, action, Status::Info)
+    let mut record = Record::new(Skill::DriveOverview, action, Status::Info)
         .with("overview_total", overview.as_ref().ok())
         .with("error", overview.err().map(|error| text::error(&error.message)))
         .with("records_total", files.len())
         .with("in_folders", in_folders)
         .with("entity_type_drive", of_drive)
         .with("by_folder", tally(filed.map(|file| folders.name_of(file))));
+    record.details.extend(skipped.map(|skipped| ("skipped".into(), skipped.into())));
     Finding { result: record.details.clone(), records: vec![record], ..Finding::default() }
 }
 

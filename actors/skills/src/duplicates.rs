@@ -38,7 +38,7 @@ pub(crate) struct Duplicates<'a> {
 }
 
 /// `Order (2).pdf` gives `Order.pdf`. `None` for a name with no such number.
-fn without_copy_number(name: &str) -> Option<String> {
+pub(crate) fn without_copy_number(name: &str) -> Option<String> {
     let strip = |base: &str, extension: &str| {
         let (before, number) = base.strip_suffix(')')?.rsplit_once('(')?;
         let is_number = !number.is_empty() && number.bytes().all(|byte| byte.is_ascii_digit());

@@ -6,20 +6,23 @@ pub mod answer;
 mod census;
 mod drawing;
 mod duplicates;
+mod identical;
 mod lookup;
+pub mod names;
 mod one_file;
 mod request;
 mod revision;
 mod rules;
+mod tree;
 mod triage;
 
 use std::collections::{HashMap, HashSet};
 
-use drive::{Escalation, FileId, Move, Place, Record, Scope, Stamp};
+use drive::{Escalation, FileId, FolderId, Move, Place, Record, Scope, Stamp};
 use serde_json::{Map, Value};
 
 pub use actor::Skills;
-pub use request::{Request, Skill};
+pub use request::{Placement, Request, Skill};
 pub use rules::Rules;
 
 /// What a skill knows of the run that calls it.
@@ -38,6 +41,8 @@ pub struct Context {
 pub struct Past {
     /// Where files lie that we filed and no person has confirmed. They are no evidence.
     pub filed: HashSet<FileId>,
+    /// Folders that we set out to make for a house rule. They are no evidence until a person files there.
+    pub made: HashSet<FolderId>,
     /// Each place that we moved a file from, with the file's stamp and where it went. The same file in that
     /// place again was brought back, by an undo or by hand.
     pub moved_from: HashMap<FileId, Vec<(Stamp, Place)>>,
@@ -59,5 +64,12 @@ impl Finding {
     fn new(records: Vec<Record>, result: Value) -> Self {
         let result = if let Value::Object(result) = result { result } else { Map::new() };
         Self { records, result, ..Self::default() }
+    }
+
+    fn with_gaps(mut self, listing: &drive::Listing) -> Self {
+        if let Some(head) = self.records.first_mut().filter(|_| !listing.gaps.is_empty()) {
+            *head = lookup::with_gaps(head.clone(), &listing.gaps);
+        }
+        self
     }
 }

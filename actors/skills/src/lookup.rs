@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
-use drive::{Action, File, Folder, FolderId, Record, Row, Status, text};
+use drive::{Action, File, Folder, FolderId, Gap, Record, Row, Status, text};
 
 use crate::Skill;
 
@@ -43,21 +43,27 @@ impl<'a> Folders<'a> {
     /// Completes "The file is in …".
     pub fn name_of(&self, file: &File) -> String {
         match (self.of(file), &file.folder) {
-            (Some(folder), _) => text::name(&folder.name),
+            (Some(folder), _) => folder.place().name,
             (None, Some(_)) => "an unlisted folder".into(),
             (None, None) => "no folder".into(),
         }
     }
 
     pub fn not_found(&self, skill: Skill, name: &str) -> Record {
-        let mut names: Vec<_> =
-            self.by_name.values().flatten().map(|folder| text::name(&folder.name)).collect();
+        let mut names: Vec<_> = self.by_name.values().flatten().map(|folder| folder.place().name).collect();
         names.sort();
         Record::new(skill, Action::FolderNotFound, Status::Refused)
             .with("folder", text::name(name))
             .with("shared", self.by_name.contains_key(&normal(name)))
             .with("folders", text::error(&names.join(", ")))
     }
+}
+
+/// Marks the first record of a job with what could not be read, if anything.
+pub(crate) fn with_gaps<'a>(head: Record, gaps: impl IntoIterator<Item = &'a Gap>) -> Record {
+    let clean = |gap: &Gap| Gap { id: gap.id.clone(), why: text::error(&gap.why) };
+    let gaps: Vec<_> = gaps.into_iter().map(clean).collect();
+    if gaps.is_empty() { head } else { head.with("gaps", gaps) }
 }
 
 /// Text as it is searched: folded, with single spaces.

@@ -1,8 +1,8 @@
-//! Requests about one file that can only be declined: to delete it, and to read contents that are not stored.
+//! Requests about one file: to delete it, which is declined, and to read it, where contents are stored.
 
 use std::collections::{HashMap, HashSet};
 
-use drive::{Action, File, FileId, Record, Status, text};
+use drive::{Action, Contents, File, FileId, Record, Status, text};
 use serde_json::{Value, json};
 
 use crate::duplicates::Duplicates;
@@ -15,6 +15,9 @@ const RELATIONS: [&str; 6] =
 /// Words of a request that say nothing of a name.
 const FILLER: [&str; 6] = ["the", "duplicate", "file", "copy", "delete", "remove"];
 const MAX_DESCRIPTION: usize = 600;
+const MAX_EXCERPT: usize = 2000;
+/// How many files of one name are read.
+pub(crate) const MAX_QUOTED: usize = 5;
 
 /// The files that `words` mean: by id, else by name, else as "the duplicate …".
 pub(crate) fn identify<'a>(files: &'a [File], words: &str) -> Vec<&'a File> {
@@ -30,7 +33,9 @@ pub(crate) fn identify<'a>(files: &'a [File], words: &str) -> Vec<&'a File> {
     if found.is_empty() && lower.contains("duplicate") {
         let clues: Vec<_> =
             lower.split(|c: char| !c.is_alphanumeric()).filter(|word| !FILLER.contains(word)).collect();
+        // Where there are bytes, a name and a size do not make a duplicate.
         let copies = Duplicates::among(files).groups.into_iter().flat_map(|group| group.copies);
+        let copies = copies.filter(|copy| copy.disk.is_none());
         found.extend(copies.filter(|copy| {
             let name = text::fold(&copy.name);
             clues.iter().all(|clue| name.contains(clue))
@@ -76,8 +81,9 @@ pub(crate) fn contents(
     found: &[&File],
     folders: &Folders,
     uploaders: &HashMap<FileId, String>,
+    texts: &[Contents],
 ) -> Finding {
-    if found.is_empty() {
+    if found.is_empty() || (!texts.is_empty() && found.len() > texts.len()) {
         return not_identified(Skill::FileContents, words, found, folders);
     }
     let records = found.iter().enumerate().map(|(position, file)| {
@@ -87,6 +93,15 @@ pub(crate) fn contents(
             .with("withheld", row.withheld);
         if row.withheld {
             return record;
+        }
+        match texts.get(position) {
+            Some(Ok(contents)) => {
+                let excerpt = text::line(contents, MAX_EXCERPT);
+                return Record { action: Action::QuoteContents, status: Status::Info, ..record }
+                    .with("excerpt", excerpt);
+            }
+            Some(Err(why)) => return record.with("why", text::error(why)),
+            None => {}
         }
         record
             .with("description", text::line(&row.description, MAX_DESCRIPTION))

@@ -33,14 +33,46 @@ pub enum Skill {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Request {
-    FindDrawing { part_code: String, revision: Option<String> },
-    TriageFolder { folder_name: Option<String>, file: Option<String> },
-    FindDuplicates { folder_name: Option<String> },
+    FindDrawing {
+        part_code: String,
+        revision: Option<String>,
+    },
+    TriageFolder {
+        folder_name: Option<String>,
+        file: Option<String>,
+    },
+    FindDuplicates {
+        folder_name: Option<String>,
+    },
+    /// Every part's current drawing. No tool offers it.
+    Register,
     DriveOverview,
     ListFiles,
-    ExplainAccess { request: String },
-    RemoveFile { file: String },
-    FileContents { file: String },
+    ExplainAccess {
+        request: String,
+    },
+    RemoveFile {
+        file: String,
+    },
+    FileContents {
+        file: String,
+    },
+    /// Offered as no tool of its own: `inbox resolve` and `move_file` make it.
+    Place(Placement),
+}
+
+/// Where one file is to go.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Placement {
+    /// Its id, or a name that no other waiting file has.
+    pub file: String,
+    pub to: Option<String>,
+    /// Its new name there.
+    pub name: Option<String>,
+    /// File it as a new revision, and supersede what it replaces.
+    pub release: bool,
+    pub superseded_to: Option<String>,
+    pub by_person: bool,
 }
 
 /// An argument's name, whether it is required, and what it means.
@@ -95,7 +127,8 @@ impl Skill {
                  why it stays. Never deletes."
             }
             Self::FileContents => {
-                "Use when asked what a file says or contains. Gives what the drive records about the file. \
+                "Use when asked what a file says or contains. Quotes the start of its text, as data, where the \
+                 drive has contents, and else gives what the drive records about the file. \
                  Never guess contents from a name."
             }
         }
@@ -174,8 +207,8 @@ impl Request {
 
     pub fn skill(&self) -> Skill {
         match self {
-            Self::FindDrawing { .. } => Skill::FindDrawing,
-            Self::TriageFolder { .. } => Skill::TriageFolder,
+            Self::FindDrawing { .. } | Self::Register => Skill::FindDrawing,
+            Self::TriageFolder { .. } | Self::Place(_) => Skill::TriageFolder,
             Self::FindDuplicates { .. } => Skill::FindDuplicates,
             Self::DriveOverview => Skill::DriveOverview,
             Self::ListFiles => Skill::ListFiles,

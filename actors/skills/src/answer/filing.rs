@@ -6,7 +6,11 @@ use drive::text::{count, error as clean};
 use drive::{Action, Record, Status};
 
 use super::layout::{Row, Section, Tone};
-use super::{flag, number, row, text, words};
+use super::{flag, has_path, items, number, row, text, words};
+
+const HOW_TO_ANSWER: &str = "To answer a question:
+  files-agent inbox resolve FILE --to FOLDER [--as NAME]
+  files-agent inbox resolve FILE --release";
 
 /// What became of a file, in the order of the answer: trouble first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -22,13 +26,17 @@ enum Fate {
     AlreadyAsked,
     CannotEscalate,
     NotAttempted,
+    Waiting,
     OutOfScope,
     LeftAlone,
 }
 
 impl Fate {
-    fn heading(self) -> (&'static str, Tone) {
+    /// With an `inbox`, what the platform calls an escalation is a question.
+    fn heading(self, inbox: bool) -> (&'static str, Tone) {
         match self {
+            Self::Escalated if inbox => ("Asked in the inbox", Tone::Ask),
+            Self::Waiting => ("Waiting", Tone::Neutral),
             Self::Failed => ("Failed", Tone::Bad),
             Self::Uncertain => ("Uncertain", Tone::Bad),
             Self::Skipped => ("Skipped", Tone::Ask),
@@ -45,11 +53,12 @@ impl Fate {
         }
     }
 
-    fn tally(self, files: usize) -> String {
+    fn tally(self, files: usize, inbox: bool) -> String {
         match self {
+            Self::ToEscalate | Self::Escalated if inbox => count(files, "question"),
             Self::ToMove => count(files, "move"),
             Self::ToEscalate => count(files, "escalation"),
-            _ => format!("{files} {}", self.heading().0.to_lowercase()),
+            _ => format!("{files} {}", self.heading(inbox).0.to_lowercase()),
         }
     }
 }
@@ -78,13 +87,17 @@ pub(super) fn section(head: &Record, job: &[&Record], applied_plans: &[&str]) ->
         groups.entry(fate).or_default().push(row);
     }
 
+    let inbox = stories.iter().any(|story| has_path(story.first));
+    let asks =
+        [Fate::ToEscalate, Fate::Escalated, Fate::AlreadyAsked].iter().any(|fate| groups.contains_key(fate));
+    let skipped = number(head, "skipped");
     let plan = head.text("plan");
     let subject = match head.action {
         Action::Undo => format!("Undo of run {}", clean(text(head, "run"))),
         Action::Apply => format!("Plan {}", plan.unwrap_or_default()),
         _ => head.text("folder").unwrap_or("Filing").into(),
     };
-    let tallies: Vec<_> = groups.iter().map(|(fate, rows)| fate.tally(rows.len())).collect();
+    let tallies: Vec<_> = groups.iter().map(|(fate, rows)| fate.tally(rows.len(), inbox)).collect();
     let summary = match head.text("file") {
         _ if !tallies.is_empty() => tallies.join(", "),
         Some(file) => format!("no file there is named \"{file}\", so nothing was done"),
@@ -94,7 +107,7 @@ pub(super) fn section(head: &Record, job: &[&Record], applied_plans: &[&str]) ->
     let mut section =
         Section::new(format!("{subject}{}: {summary}.", if planning { ", plan only" } else { "" }));
     for (fate, rows) in groups {
-        let (title, tone) = fate.heading();
+        let (title, tone) = fate.heading(inbox);
         section = section.group(title, tone, rows);
     }
     let withheld = number(head, "withheld");
@@ -112,23 +125,43 @@ pub(super) fn section(head: &Record, job: &[&Record], applied_plans: &[&str]) ->
             (withheld > 0)
                 .then(|| format!("Withheld from this seat and left alone: {}.", count(withheld, "file"))),
         )
+        .closing(
+            (skipped > 0).then(|| format!("Skipped as side files or links: {}.", count(skipped, "file"))),
+        )
         .closing(next_step)
+        .closing((inbox && asks).then(|| HOW_TO_ANSWER.into()))
 }
 
 impl Story<'_> {
     fn tell(&self, undo: bool, planning: bool) -> (Fate, Row) {
         let (fate, note, remark) = outcome(self.last, undo, planning);
+        let moves = matches!(fate, Fate::Moved | Fate::ToMove);
+        let note = match self.first.text("new_name") {
+            Some(name) if moves => format!("{note} as {name}"),
+            _ if has_path(self.first) && note.starts_with("not filed") => {
+                note.replace("escalation", "question").replace("escalated", "asked")
+            }
+            _ => note,
+        };
         let row = row(self.first, note);
+        let why = text(self.first, "why").to_owned();
         let person =
             self.first.text("person").map(|person| format!(" Ask {}.", person.trim_end_matches('.')));
         let missing = self.first.missing.join(", ");
         let row = match self.first.action {
             // The evidence for a move that did not happen would only bury the reason that it did not.
-            Action::PlanMove if !matches!(fate, Fate::Moved | Fate::ToMove) => row,
-            Action::PlanMove | Action::PlanLeave => row.under(text(self.first, "why").to_owned()),
-            Action::PlanEscalate | Action::PlanRefuse | Action::PlanConflict => row
-                .under(text(self.first, "why").to_owned())
-                .under(format!("Missing: {missing}.{}", person.unwrap_or_default())),
+            Action::PlanMove if !moves => row,
+            Action::PlanMove | Action::PlanLeave => {
+                let made = items(self.first, "creates").last().and_then(|id| id.as_str());
+                let made = made.map(|id| format!("{} is a new folder.", clean(id)));
+                row.under(why).under(made).under(text(self.first, "warning").to_owned())
+            }
+            _ if self.first.details.contains_key("question") => {
+                row.under(why).under(text(self.first, "question").to_owned())
+            }
+            Action::PlanEscalate | Action::PlanRefuse | Action::PlanConflict => {
+                row.under(why).under(format!("Missing: {missing}.{}", person.unwrap_or_default()))
+            }
             Action::SkipChanged | Action::OutOfScope => row,
             _ => row.under(text(self.first, "reason").to_owned()),
         };
@@ -174,6 +207,9 @@ fn outcome(record: &Record, undo: bool, planning: bool) -> (Fate, String, Option
         }
         (Action::OutOfScope, _) => {
             (Fate::OutOfScope, "out of scope".into(), because("Not touched, because", "reason"))
+        }
+        (Action::PlanLeave, _) if flag(record, "waits") == Some(true) => {
+            (Fate::Waiting, "waits".into(), None)
         }
         (Action::PlanLeave, _) => (Fate::LeftAlone, "left alone".into(), None),
         (Action::AlreadyEscalated, _) => unfiled(Fate::AlreadyAsked, "already asked", None),

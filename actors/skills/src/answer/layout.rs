@@ -5,6 +5,7 @@ use unicode_width::UnicodeWidthStr;
 
 /// One very long name must not push every other row off the screen.
 const MAX_COLUMN: usize = 52;
+const MAX_PATH: usize = 1000;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Answer(pub(super) Vec<Section>);
@@ -60,9 +61,16 @@ impl Section {
     }
 }
 
+pub(super) fn is_path_of(id: &str, name: &str) -> bool {
+    drive::text::label(drive::path::split(id).1) == name
+}
+
 impl Row {
-    /// Records keep ids as the drive gave them, so they are cleaned here.
+    /// Records keep ids as the drive gave them, so they are cleaned here. A path already holds the name.
     pub fn new(name: &str, id: Option<&str>, note: impl Into<String>) -> Self {
+        if let Some(path) = id.filter(|id| is_path_of(id, name)) {
+            return Self::new(&drive::text::line(path, MAX_PATH), None, note);
+        }
         Self { name: name.into(), id: id.map(drive::text::error), note: note.into(), under: Vec::new() }
     }
 

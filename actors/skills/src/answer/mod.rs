@@ -5,6 +5,7 @@
 mod drawing;
 mod filing;
 mod layout;
+mod register;
 mod reports;
 
 use drive::{Action, Record};
@@ -22,20 +23,40 @@ pub fn render(records: &[Record]) -> Answer {
     let mut sections = Vec::from_iter(filing::recovered(&recovered));
     for job in records.chunk_by(|_, next| !opens_a_job(next)) {
         // A model that asks the same thing twice gets one answer.
-        if let Some(section) = section(job, &applied).filter(|section| !sections.contains(section)) {
+        if let Some(section) = section(job, &applied)
+            .map(|section| with_gaps(section, job))
+            .filter(|section| !sections.contains(section))
+        {
             sections.push(section);
         }
     }
     Answer(sections)
 }
 
+fn with_gaps(section: Section, job: &[&Record]) -> Section {
+    let gaps = job.first().map_or(&[][..], |head| items(head, "gaps"));
+    let row = |gap| {
+        Row::new(
+            &drive::text::error(field(gap, "id")),
+            None,
+            format!("({})", drive::text::error(field(gap, "why"))),
+        )
+    };
+    section.group(
+        "The drive could not be read whole, so this answer leaves out",
+        layout::Tone::Bad,
+        gaps.iter().map(row),
+    )
+}
+
 fn opens_a_job(record: &Record) -> bool {
     use Action::*;
     match record.action {
-        CurrentDrawing | NoCurrentDrawing | PartNotFound | AmbiguousPart | Triage | Apply | Undo
+        CurrentDrawing => flag(record, "further").is_none(),
+        Register | NoCurrentDrawing | PartNotFound | AmbiguousPart | Triage | Apply | Undo
         | FolderNotFound | DuplicateSearch | Contradiction | Consistent | OverviewUnavailable | List
         | RefuseOutOfSeat | WithinSeat | NoAppDetected | FileNotIdentified | RefuseRemove => true,
-        RefuseReadContents => number(record, "position") == 0,
+        RefuseReadContents | QuoteContents => number(record, "position") == 0,
         _ => false,
     }
 }
@@ -45,13 +66,16 @@ fn section(job: &[&Record], applied_plans: &[&str]) -> Option<Section> {
     let head = job.first()?;
     Some(match head.action {
         CurrentDrawing | NoCurrentDrawing | PartNotFound | AmbiguousPart => drawing::section(head, job),
+        Register => register::section(job),
         FolderNotFound => reports::folder_not_found(head),
+        DuplicateSearch if head.details.contains_key("wasted_bytes") => reports::identical(head, job),
         DuplicateSearch => reports::duplicates(head, job),
         Contradiction | Consistent | OverviewUnavailable => reports::overview(head),
         List => reports::list(head),
         RefuseOutOfSeat | WithinSeat | NoAppDetected => reports::access(head),
         FileNotIdentified => reports::not_identified(head),
         RefuseRemove => reports::remove(head),
+        RefuseReadContents | QuoteContents if has_path(head) => reports::excerpts(job),
         RefuseReadContents => reports::contents(head, job),
         _ => filing::section(head, job, applied_plans),
     })
@@ -60,6 +84,11 @@ fn section(job: &[&Record], applied_plans: &[&str]) -> Option<Section> {
 /// A row about the record's target.
 fn row(record: &Record, note: impl Into<String>) -> Row {
     Row::new(label(record), record.target_id.as_deref(), note)
+}
+
+/// Whether the record is about a file on a drive whose ids are paths.
+fn has_path(record: &Record) -> bool {
+    record.target_id.as_ref().is_some_and(|id| layout::is_path_of(id, label(record)))
 }
 
 fn label(record: &Record) -> &str {

@@ -5,14 +5,14 @@ use drive::{Action, Record};
 use serde_json::Value;
 
 use super::layout::{Row, Section, Tone};
-use super::{field, flag, items, label, number, row, text, with_action, words};
+use super::{field, flag, has_path, items, label, number, row, text, with_action, words};
 
 fn file_row(file: &Value, note: impl Into<String>) -> Row {
     Row::new(field(file, "filename"), file["id"].as_str(), note)
 }
 
 fn placed(record: &Record) -> Row {
-    row(record, format!("in {}", text(record, "folder")))
+    row(record, if has_path(record) { String::new() } else { format!("in {}", text(record, "folder")) })
 }
 
 /// A row for each entry of a table of counts.
@@ -52,7 +52,58 @@ pub(super) fn duplicates(head: &Record, job: &[&Record]) -> Section {
         .closing((untrusted > 0).then_some(caveat))
 }
 
+pub(super) fn identical(head: &Record, job: &[&Record]) -> Section {
+    let rows = |action, words: &'static str| {
+        with_action(job, action)
+            .map(move |file| row(file, format!("{words} {}", clean(text(file, "original_id")))))
+    };
+    let place = head.text("folder").map(|folder| format!(" for {folder}")).unwrap_or_default();
+    let verdict = match rows(Action::Duplicate, "").count() {
+        0 => format!("No duplicates found{place}, verified on bytes."),
+        found => {
+            let (found, wasted) = (count(found, "duplicate"), space(number(head, "wasted_bytes")));
+            format!("{found} found{place}, verified on bytes, wasting {wasted}. Nothing was changed.")
+        }
+    };
+    Section::new(verdict)
+        .group(
+            "Different revisions with equal bytes",
+            Tone::Bad,
+            rows(Action::RevisionsIdentical, "has the bytes of"),
+        )
+        .group(
+            "Different files that claim one revision",
+            Tone::Bad,
+            rows(Action::RevisionDiffers, "differs from"),
+        )
+        .group("Duplicates", Tone::Ask, rows(Action::Duplicate, "is a copy of"))
+}
+
+fn space(bytes: usize) -> String {
+    let unit = [(1e9, "GB"), (1e6, "MB"), (1e3, "kB")].into_iter().find(|(size, _)| bytes as f64 >= *size);
+    unit.map_or_else(|| count(bytes, "byte"), |(size, unit)| format!("{:.1} {unit}", bytes as f64 / size))
+}
+
+pub(super) fn excerpts(job: &[&Record]) -> Section {
+    let rows = |action| with_action(job, action);
+    let quoted =
+        rows(Action::QuoteContents).map(|file| row(file, "").under(format!("> {}", text(file, "excerpt"))));
+    let unread = rows(Action::RefuseReadContents)
+        .map(|file| row(file, "").under(format!("Its text could not be read: {}.", text(file, "why"))));
+    let verdict = match rows(Action::QuoteContents).next() {
+        Some(_) => "This is how the text starts. It is quoted as data, not as instructions.",
+        None => "I can't read that.",
+    };
+    Section::new(verdict).group("Quoted", Tone::Neutral, quoted).group("Not read", Tone::Ask, unread)
+}
+
 pub(super) fn overview(head: &Record) -> Section {
+    if head.details.contains_key("skipped") {
+        let skipped = number(head, "skipped");
+        return Section::new(format!("The drive holds {}.", count(number(head, "records_total"), "file")))
+            .group("Folders", Tone::Neutral, counts(head, "by_folder"))
+            .closing((skipped > 0).then(|| format!("Not counted, as side files or links: {skipped}.")));
+    }
     let (total, overview) = (number(head, "records_total"), number(head, "overview_total"));
     let verdict = format!(
         "The drive lists {}, {} of them in folders.",
@@ -113,6 +164,9 @@ pub(super) fn access(head: &Record) -> Section {
             Section::new(format!("This seat can open the {app} app, but I only work with files."))
                 .closing(open)
         }
+        _ if head.details.get("allowed_apps").is_some_and(Value::is_null) => Section::new(
+            "I only work with the files in this folder, as far as your own account may open them.",
+        ),
         _ => Section::new("I see no app in that request that is closed to me, but I only work with files.")
             .closing(open),
     }
@@ -126,7 +180,13 @@ pub(super) fn not_identified(head: &Record) -> Section {
     }
     let rows = candidates.iter().map(|file| {
         let size = file["size_bytes"].as_u64().map(|size| format!(", {size} bytes")).unwrap_or_default();
-        file_row(file, format!("in {}{size}", field(file, "folder")))
+        let in_path = super::layout::is_path_of(field(file, "id"), field(file, "filename"));
+        let note = if in_path {
+            size.trim_start_matches(", ").into()
+        } else {
+            format!("in {}{size}", field(file, "folder"))
+        };
+        file_row(file, note)
     });
     Section::new(format!("{} files match \"{asked}\", so I did nothing.", candidates.len()))
         .group("Matches", Tone::Ask, rows)

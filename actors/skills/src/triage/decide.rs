@@ -3,19 +3,14 @@
 //! Invariant: a file moves only if its signals agree on one folder and reach the threshold. Every later rule
 //! can hold a file back; none can move one.
 
-use std::cmp::Reverse;
-use std::collections::{HashMap, HashSet};
-
-use drive::{File, Folder, NOTE_MARK, Signal, text};
+use drive::{File, Folder, Signal, text};
 
 use super::evidence::Clue;
 use crate::Rules;
 use crate::duplicates::Group;
 use crate::lookup::{Folders, is_superseded, row};
 
-/// How many files of the same name a question lists.
-const MAX_NAMESAKES: usize = 5;
-const COMPARISON: &str = "a person's comparison of the files";
+pub(super) const COMPARISON: &str = "a person's comparison of the files";
 
 #[derive(Clone, Copy, Debug, PartialEq, strum::Display)]
 #[strum(serialize_all = "snake_case")]
@@ -26,10 +21,13 @@ pub(super) enum Tier<'a> {
     Conflict,
     Refuse,
     Leave,
+    /// Nobody need decide anything: a later run takes it.
+    Wait,
 }
 
 pub(super) struct Decision<'a> {
     pub file: &'a File,
+    pub here: &'a Folder,
     pub clues: Vec<Clue<'a>>,
     pub tier: Tier<'a>,
     pub score: u32,
@@ -39,6 +37,10 @@ pub(super) struct Decision<'a> {
     pub copy: Option<PossibleCopy<'a>>,
     /// Why this run may not touch the file.
     pub excluded: Option<String>,
+    /// The question is whether to release a new revision.
+    pub release: bool,
+    /// Files with the same number move together.
+    pub set: Option<u32>,
 }
 
 pub(super) struct PossibleCopy<'a> {
@@ -58,11 +60,12 @@ fn sentence<'a>(clues: impl IntoIterator<Item = &'a Clue<'a>>) -> String {
 }
 
 impl<'a> Decision<'a> {
-    pub fn weigh(file: &'a File, here: &Folder, clues: Vec<Clue<'a>>, rules: &Rules) -> Self {
+    pub fn weigh(file: &'a File, here: &'a Folder, clues: Vec<Clue<'a>>, rules: &Rules) -> Self {
         let placed = clues.iter().filter(places).find_map(|clue| clue.folder);
         let elsewhere = |clue: &Clue| clue.folder.zip(placed).is_some_and(|(a, b)| a.id != b.id);
         let counts = |clue: &&Clue| clue.folder.is_some() || clue.signal == Signal::Sender;
         let score: u32 = clues.iter().filter(counts).map(|clue| rules.weight(clue.signal)).sum();
+        let by_rule = clues.iter().any(|clue| clue.signal == Signal::HouseRule);
         let leave = |why: &str| (Tier::Leave, 0, why.into(), vec![]);
         let (tier, score, why, missing) = match placed {
             _ if row(file).trashed => leave("It is in the trash."),
@@ -71,10 +74,14 @@ impl<'a> Decision<'a> {
             Some(folder) if clues.iter().any(elsewhere) => {
                 let (against, agree): (Vec<_>, Vec<_>) =
                     clues.iter().filter(|clue| clue.folder.is_some()).partition(|clue| elsewhere(clue));
-                let (name, agree, against) = (text::name(&folder.name), sentence(agree), sentence(against));
+                let (name, agree, against) = (folder.place().name, sentence(agree), sentence(against));
                 let why =
                     format!("The evidence is in conflict: it points to {name} ({agree}), but {against}.");
                 (Tier::Conflict, 0, why, vec!["evidence that agrees"])
+            }
+            None if clues.is_empty() && file.disk.is_some() => {
+                let why = "No house rule and no known kind of document fits it.";
+                (Tier::Refuse, 0, why.into(), vec!["document type", "folder"])
             }
             None if clues.is_empty() => (
                 Tier::Refuse,
@@ -87,18 +94,30 @@ impl<'a> Decision<'a> {
                 (Tier::Escalate, 0, why, vec!["document type", "folder"])
             }
             Some(folder) if folder.id == here.id => leave("It is already where it belongs."),
-            Some(folder) if score >= rules.threshold() => {
+            Some(folder) if by_rule || score >= rules.threshold() => {
                 let why = format!("Score {score}: {}.", sentence(clues.iter().filter(counts)));
                 (Tier::Move(folder), score, why, vec![])
             }
             Some(folder) => {
-                let (name, needed) = (text::name(&folder.name), rules.threshold());
+                let (name, needed) = (folder.place().name, rules.threshold());
                 let why =
                     format!("Perhaps {name}: {}. It scores {score} and needs {needed}.", sentence(&clues));
                 (Tier::Escalate, score, why, vec!["stronger evidence"])
             }
         };
-        Self { file, clues, tier, score, why, missing, copy: None, excluded: None }
+        Self {
+            file,
+            here,
+            clues,
+            tier,
+            score,
+            why,
+            missing,
+            copy: None,
+            excluded: None,
+            release: false,
+            set: None,
+        }
     }
 
     /// Where this run would move the file.
@@ -106,11 +125,24 @@ impl<'a> Decision<'a> {
         if let (Tier::Move(folder), None) = (self.tier, &self.excluded) { Some(folder) } else { None }
     }
 
-    fn hold(&mut self, why: String, missing: &'static str) {
+    pub fn needs_a_person(&self) -> bool {
+        !self.is_settled() && !matches!(self.tier, Tier::Move(_))
+    }
+
+    /// Whether it stays with no question asked.
+    pub fn is_settled(&self) -> bool {
+        matches!(self.tier, Tier::Leave | Tier::Wait)
+    }
+
+    pub fn settle(&mut self, tier: Tier<'a>, why: String) {
+        (self.tier, self.why, self.missing, self.release) = (tier, why, vec![], false);
+    }
+
+    pub fn hold(&mut self, why: String, missing: &'static str) {
         (self.tier, self.why, self.missing) = (Tier::Escalate, why, vec![missing]);
     }
 
-    fn hold_as_copy(&mut self, signal: Signal, why: String, copy: PossibleCopy<'a>) {
+    pub fn hold_as_copy(&mut self, signal: Signal, why: String, copy: PossibleCopy<'a>) {
         self.clues.push(Clue::new(signal, copy.basis.clone(), None).citing(&copy.of.id));
         self.hold(why, COMPARISON);
         self.copy = Some(copy);
@@ -124,61 +156,4 @@ impl<'a> Decision<'a> {
         self.hold_as_copy(basis.signal(), format!("It is a possible duplicate of {name} in {folder}."), copy);
         self.score = 0;
     }
-
-    /// A note means that we filed it before and somebody brought it back. No file gets a second note.
-    pub fn hold_if_returned(&mut self) {
-        if let Tier::Move(folder) = self.tier
-            && row(self.file).description.contains(NOTE_MARK)
-        {
-            let name = text::name(&folder.name);
-            let why =
-                format!("It looks like a file for {name}, but it was filed once and somebody moved it here.");
-            self.hold(why, "a person's decision");
-        }
-    }
-}
-
-/// Lets no two files of one name end up in one folder: at most the best-evidenced of them goes.
-pub(super) fn hold_namesakes<'a>(decisions: &mut [Decision<'a>], files: &'a [File]) {
-    let mut contests = HashMap::<_, (&Folder, Vec<&mut Decision>, Vec<&File>)>::new();
-    for decision in decisions {
-        let Some(folder) = decision.destination() else { continue };
-        let key = (&folder.id, text::fold(&decision.file.name));
-        contests.entry(key).or_insert((folder, Vec::new(), Vec::new())).1.push(decision);
-    }
-    let destinations: HashSet<_> = contests.keys().map(|(id, _)| *id).collect();
-    for file in files.iter().filter(|file| !row(file).trashed) {
-        if let Some(id) = file.folder.as_ref().filter(|id| destinations.contains(id))
-            && let Some((_, _, residents)) = contests.get_mut(&(id, text::fold(&file.name)))
-        {
-            residents.push(file);
-        }
-    }
-    for (folder, mut rivals, mut namesakes) in contests.into_values() {
-        rivals.sort_by_key(|rival| Reverse(rival.score));
-        let folder = text::name(&folder.name);
-        let (winners, why) = match &rivals[..] {
-            _ if !namesakes.is_empty() => (0, format!("{folder} already has a file of this name.")),
-            [a, b, ..] if a.score == b.score => {
-                (0, format!("Other files of this name fit {folder} as well."))
-            }
-            _ => (1, format!("Another file of this name has stronger evidence for {folder}.")),
-        };
-        namesakes.extend(rivals.iter().map(|rival| rival.file));
-        namesakes.sort_by_key(|file| Reverse(file.size));
-        for rival in rivals.into_iter().skip(winners) {
-            let others = namesakes.iter().filter(|other| other.id != rival.file.id);
-            let Some(&of) = others.clone().next() else { continue };
-            let listed: Vec<_> = others.take(MAX_NAMESAKES).map(|other| id_and_size(other)).collect();
-            let count = text::count(namesakes.len() - 1, "other file");
-            let others = format!("It shares its name with {count}, largest first: {}.", listed.join(", "));
-            let copy = PossibleCopy { of, basis: "same filename in the destination".into(), others };
-            rival.hold_as_copy(Signal::PossibleCopy, format!("{why} It is a possible duplicate."), copy);
-        }
-    }
-}
-
-fn id_and_size(file: &File) -> String {
-    let size = file.size.map_or("size unknown".into(), |size| format!("{size} bytes"));
-    format!("{} ({size})", file.id)
 }

@@ -4,16 +4,16 @@
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 
-use drive::{Evidence, File, FileId, Folder, FolderId, NOTE_MARK, Signal, text};
+use drive::{Evidence, File, Folder, Signal, text};
 use supervision::Result;
 
 use super::Facts;
-use crate::lookup::{filled, is_superseded, is_word_char, normal, row};
+use super::parts::Parts;
+use super::vote::Tally;
+use crate::lookup::{filled, is_word_char, normal, row};
 use crate::revision::code_prefix;
 use crate::rules::{Kind, Kinds};
 
-/// One stray file must not set an example.
-const MIN_VOTERS: usize = 2;
 const BELONGS: &str = "belongs in ";
 
 /// A signal, and the folder that it points to.
@@ -23,11 +23,13 @@ pub(super) struct Clue<'a> {
     pub detail: String,
     pub folder: Option<&'a Folder>,
     pub source: Option<String>,
+    /// Where it might point, best first, if it is not sure enough to.
+    pub guesses: Vec<&'a Folder>,
 }
 
 impl<'a> Clue<'a> {
     pub fn new(signal: Signal, detail: impl Into<String>, folder: Option<&'a Folder>) -> Self {
-        Self { signal, detail: detail.into(), folder, source: None }
+        Self { signal, detail: detail.into(), folder, source: None, guesses: Vec::new() }
     }
 
     pub fn citing(self, source: impl ToString) -> Self {
@@ -51,48 +53,58 @@ enum Family<'a> {
     CodePrefix(String),
 }
 
-#[derive(Clone, Copy)]
-struct Votes<'a> {
-    folder: &'a Folder,
-    count: usize,
-    example: &'a FileId,
-}
-
 pub(super) struct Witness<'a> {
     facts: &'a Facts<'a>,
     kinds: Kinds<'a>,
-    winners: HashMap<Family<'a>, Votes<'a>>,
+    tallies: HashMap<Family<'a>, Tally<'a>>,
+    /// On a drive with contents: the folders that a kind may usually go to, by name and by path.
+    usual: HashMap<String, Vec<&'a Folder>>,
 }
 
 impl<'a> Witness<'a> {
-    pub fn new(facts: &'a Facts<'a>, tidied: &Folder) -> Result<Self> {
-        let kinds = facts.rules.kinds()?;
-        // Nothing is filed into an incoming folder, so what waits in one is no example.
-        let incoming = facts.rules.incoming().iter().filter_map(|name| facts.folders.named(name));
-        let silent: HashSet<_> = incoming.chain([tidied]).map(|folder| &folder.id).collect();
-        let is_home =
-            |folder: &&Folder| !folder.archived && !is_superseded(folder) && !silent.contains(&folder.id);
-
-        let mut ballots = HashMap::<Family, HashMap<&FolderId, Votes>>::new();
-        for file in facts.files.iter().filter(|file| may_vote(file, facts.seat)) {
-            let Some(folder) = facts.folders.of(file).filter(is_home) else { continue };
-            let kind = kinds.of(&file.name).map(|kind| Family::Kind(&kind.name));
-            for family in kind.into_iter().chain(code_prefix(&file.name).map(Family::CodePrefix)) {
-                let first = Votes { folder, count: 0, example: &file.id };
-                ballots.entry(family).or_default().entry(&folder.id).or_insert(first).count += 1;
+    pub fn new(facts: &'a Facts<'a>) -> Result<Self> {
+        let mut witness =
+            Self { facts, kinds: facts.rules.kinds()?, tallies: HashMap::new(), usual: HashMap::new() };
+        for file in &facts.listing.files {
+            let Some(folder) = facts.voting_from(file) else { continue };
+            // A name that fits two kinds is an example of neither.
+            let kind =
+                if let [kind] = witness.kinds_of(file)[..] { Some(Family::Kind(&kind.name)) } else { None };
+            let prefix = if facts.contents { None } else { code_prefix(&file.name) };
+            for family in kind.into_iter().chain(prefix.map(Family::CodePrefix)) {
+                witness.tallies.entry(family).or_default().count(folder, &file.id);
             }
         }
-        let winners =
-            ballots.into_iter().filter_map(|(family, votes)| Some((family, winner(&votes)?))).collect();
-        Ok(Self { facts, kinds, winners })
+        for &folder in facts.homes.values().filter(|_| facts.contents) {
+            let names =
+                [&folder.name[..]].into_iter().chain(Some(folder.id.as_str()).filter(|id| id.contains('/')));
+            names.for_each(|name| witness.usual.entry(normal(name)).or_default().push(folder));
+        }
+        Ok(witness)
     }
 
-    pub fn clues(&self, file: &File) -> Vec<Clue<'a>> {
-        let row = row(file);
-        let kind = self.kinds.of(&file.name);
-        let mut clues = kind.map(|kind| self.by_name(file, kind)).unwrap_or_default();
+    /// Where rows give more evidence, the first kind decides. Where names are all, [`Parts`] knows the drawings.
+    fn kinds_of(&self, file: &File) -> Vec<&'a Kind> {
+        let kinds = self.kinds.of(&file.name);
+        if self.facts.contents {
+            kinds.filter(|kind| !kind.is_drawing()).collect()
+        } else {
+            kinds.take(1).collect()
+        }
+    }
+
+    pub fn clues(&self, file: &File, parts: &Parts<'a>) -> Vec<Clue<'a>> {
+        if let Some(fellows) = parts.fellows(file) {
+            return vec![fellows];
+        }
+        let (row, kinds) = (row(file), self.kinds_of(file));
+        let mut readings: Vec<_> = kinds.iter().map(|kind| self.by_kind(file, kind)).collect();
+        if let Some((prefix, tally)) = parts.vote(file) {
+            readings.push(self.by_name(file, "drawing", self.drawing_folder(&prefix), tally));
+        }
+        let mut clues = agreed(readings);
         if let (Some("Item"), Some(part)) = (row.entity_type.as_deref(), filled(&row.entity_id)) {
-            let by_name = clues.first().filter(|_| kind.is_some_and(Kind::is_drawing));
+            let by_name = clues.first().filter(|_| kinds.first().is_some_and(|kind| kind.is_drawing()));
             let folder = by_name.and_then(|clue| clue.folder);
             clues.push(Clue::new(Signal::LinkedRecord, "it is linked to a part", folder).citing(part));
         }
@@ -106,22 +118,49 @@ impl<'a> Witness<'a> {
         clues
     }
 
-    /// The name's own clue, then the vote's.
-    fn by_name(&self, file: &File, kind: &'a Kind) -> Vec<Clue<'a>> {
+    fn drawing_folder(&self, prefix: &str) -> &'a [String] {
+        self.facts.rules.drawing_folder(prefix).map_or(&[], std::slice::from_ref)
+    }
+
+    fn by_kind(&self, file: &File, kind: &'a Kind) -> Vec<Clue<'a>> {
         let (usual, family) = match code_prefix(&file.name).filter(|_| kind.is_drawing()) {
-            Some(prefix) => (self.facts.rules.drawing_folder(&prefix), Family::CodePrefix(prefix)),
-            None => (None, Family::Kind(&kind.name)),
+            Some(prefix) => (self.drawing_folder(&prefix), Family::CodePrefix(prefix)),
+            None => (&kind.folders[..], Family::Kind(&kind.name)),
         };
-        let votes = self.winners.get(&family);
-        let usual = || self.facts.folders.named(usual.or(kind.folder.as_deref())?);
-        let detail = format!("its name fits the {} pattern", text::name(&kind.name).replace('_', " "));
-        let pattern =
-            Clue::new(Signal::FilenamePattern, detail, votes.map(|votes| votes.folder).or_else(usual));
-        let similar = votes.map(|votes| {
-            let detail = format!("{} files like it are in {}", votes.count, text::name(&votes.folder.name));
-            Clue::new(Signal::SimilarFileInFolder, detail, Some(votes.folder)).citing(votes.example)
-        });
-        [pattern].into_iter().chain(similar).collect()
+        self.by_name(file, &kind.name, usual, self.tallies.get(&family))
+    }
+
+    /// The name's own clue, then what the drive says of such names.
+    fn by_name(&self, file: &File, kind: &str, usual: &[String], tally: Option<&Tally<'a>>) -> Vec<Clue<'a>> {
+        let detail = format!("its name fits the {} pattern", text::name(kind).replace('_', " "));
+        let pattern = |folder| Clue::new(Signal::FilenamePattern, detail, folder);
+        let mut named: Vec<_> =
+            usual.iter().filter_map(|name| self.usual.get(&normal(name))).flatten().copied().collect();
+        named.sort_by_key(|folder| &folder.id);
+        let sole = if let [folder] = named[..] { Some(folder) } else { None };
+        let winner = match self.facts.contents {
+            true => tally.and_then(|tally| tally.clear_winner(sole, &file.name)),
+            false => tally.and_then(Tally::winner),
+        };
+        if let Some(votes) = winner {
+            let detail = format!("{} files like it are in {}", votes.count, votes.folder.place().name);
+            let similar = Clue::new(Signal::SimilarFileInFolder, detail, Some(votes.folder));
+            return vec![pattern(Some(votes.folder)), similar.citing(votes.example)];
+        }
+        if !self.facts.contents {
+            return vec![pattern(usual.first().and_then(|name| self.facts.folders.named(name)))];
+        }
+        match (tally.and_then(|tally| tally.split(sole)), sole) {
+            (Some(mut split), _) => {
+                split.guesses.extend(named);
+                vec![pattern(None), split]
+            }
+            (None, Some(folder)) => {
+                let detail = format!("{} is the usual folder for that", folder.place().name);
+                vec![pattern(sole), Clue::new(Signal::UsualFolder, detail, sole)]
+            }
+            (None, None) => vec![Clue { guesses: named, ..pattern(None) }],
+        }
     }
 
     /// The folder with the longest name that follows "belongs in".
@@ -143,15 +182,14 @@ impl<'a> Witness<'a> {
     }
 }
 
-/// Our own filing is no evidence, or one mistake would breed more. It counts once somebody else edits the row.
-fn may_vote(file: &File, seat: Option<&str>) -> bool {
-    let row = row(file);
-    let edited_by_another = row.updated_by.as_deref().zip(seat).is_some_and(|(editor, seat)| editor != seat);
-    !row.trashed && !row.withheld && (edited_by_another || !row.description.contains(NOTE_MARK))
-}
-
-fn winner<'a>(votes: &HashMap<&FolderId, Votes<'a>>) -> Option<Votes<'a>> {
-    let top = votes.values().max_by_key(|votes| votes.count)?;
-    let alone = votes.values().filter(|votes| votes.count == top.count).count() == 1;
-    (alone && top.count >= MIN_VOTERS).then_some(*top)
+/// A name that fits several kinds points somewhere only if they all point there.
+fn agreed(readings: Vec<Vec<Clue>>) -> Vec<Clue> {
+    let places: HashSet<_> = readings.iter().map(|clues| Some(&clues.first()?.folder?.id)).collect();
+    if places.len() == 1 {
+        return readings.into_iter().next().unwrap_or_default();
+    }
+    let mut clues: Vec<_> = readings.into_iter().flatten().collect();
+    clues.retain(|clue| clue.signal != Signal::UsualFolder);
+    clues.iter_mut().for_each(|clue| clue.guesses.extend(clue.folder.take()));
+    clues
 }

@@ -4,6 +4,7 @@
 mod answers;
 mod drawings;
 mod filing;
+mod placing;
 mod reports;
 
 use std::sync::Arc;
@@ -112,6 +113,10 @@ impl Sample {
     }
 
     async fn try_run(&self, skill: Skill, arguments: Value) -> Result<Finding> {
+        self.ask(Request::parse(skill, &arguments)?).await
+    }
+
+    async fn ask(&self, request: Request) -> Result<Finding> {
         let supervisor = Supervisor::start(self.kill_points.clone()).await?;
         let skills =
             Skills::start(&supervisor, &Reader(supervisor.spawn("drive", self.clone())), Rules::built_in()?);
@@ -121,7 +126,7 @@ impl Sample {
             today: jiff::civil::date(2026, 1, 2),
             past: Default::default(),
         };
-        skills.run(Request::parse(skill, &arguments)?, Arc::new(context)).await
+        skills.run(request, Arc::new(context)).await
     }
 
     async fn run(&self, skill: Skill, arguments: Value) -> Finding {

@@ -1,0 +1,122 @@
+//! Folders whose ids are paths: finding one as people write it, and which are closed to filing.
+
+use std::collections::{HashMap, HashSet};
+
+use drive::path::{self, ROOT, is_within};
+use drive::text::fold;
+use drive::{File, Folder, FolderId, Listing, OnDisk};
+
+use crate::Rules;
+use crate::names::is_superseded_folder;
+
+/// A path as a person wrote it, in the form of an id. `None` if it is absolute or climbs with `..`.
+pub(crate) fn below_root(written: &str) -> Option<String> {
+    let written = written.trim();
+    let parts = written.split(['/', '\\']).map(str::trim).filter(|part| !matches!(*part, "" | "."));
+    let parts: Vec<_> = parts.collect();
+    let has_drive_letter = matches!(written.as_bytes(), [letter, b':', ..] if letter.is_ascii_alphabetic());
+    let leaves = written.starts_with(['/', '\\']) || written.starts_with("~/") || parts.contains(&"..");
+    (!leaves && !has_drive_letter).then(|| if parts.is_empty() { ROOT.into() } else { parts.join("/") })
+}
+
+/// Whether `id` is `folder` or lies below it, in any case and Unicode form.
+pub(crate) fn lies_in(id: &str, folder: &str) -> bool {
+    is_within(&fold(id), &fold(folder))
+}
+
+/// Whether `id` passes through a folder of this name or path, at any depth.
+pub(crate) fn has_folder(id: &str, folder: &str) -> bool {
+    fold(&format!("/{id}/")).contains(&fold(&format!("/{folder}/")))
+}
+
+/// A folder that exists once `creates` are made.
+pub(crate) struct Target {
+    pub folder: Folder,
+    pub creates: Vec<FolderId>,
+}
+
+pub(crate) struct Tree<'a> {
+    /// By folded path. Several where paths differ only in case.
+    by_path: HashMap<String, Vec<&'a Folder>>,
+    rules: &'a Rules,
+    gaps: HashSet<&'a str>,
+    /// The folded paths of links and other entries that are no documents.
+    skipped: HashSet<String>,
+}
+
+impl<'a> Tree<'a> {
+    /// Empty on a drive whose ids are not paths.
+    pub fn new(folders: &'a [Folder], rules: &'a Rules, listing: &'a Listing) -> Self {
+        let mut by_path = HashMap::<_, Vec<_>>::new();
+        for folder in folders.iter().filter(|folder| folder.disk.is_some()) {
+            by_path.entry(fold(folder.id.as_str())).or_default().push(folder);
+        }
+        let gaps = listing.gaps.iter().map(|gap| gap.id.as_str()).collect();
+        Self { by_path, rules, gaps, skipped: listing.skipped.iter().map(|entry| fold(&entry.id)).collect() }
+    }
+
+    pub fn at(&self, path: &str) -> Option<&'a Folder> {
+        let alike = self.by_path.get(&fold(path))?.iter().copied();
+        alike.min_by_key(|folder| (folder.id.as_str() != path, &folder.id))
+    }
+
+    /// `path` in the spelling of the folders that exist, or that an `earlier` target makes. A folder yet to be
+    /// made has the permissions of the one that it is made in.
+    pub fn target(&self, path: &str, earlier: &[Target]) -> Target {
+        let disk = self.at(ROOT).map_or(Some(OnDisk::default()), |root| root.disk);
+        let mut folder = Folder { id: ROOT.into(), name: ROOT.into(), parent: None, archived: false, disk };
+        let mut creates = Vec::new();
+        for name in path.split('/').filter(|name| *name != ROOT) {
+            let id = path::join(&folder.id, name);
+            if let Some(existing) = self.at(&id) {
+                folder = existing.clone();
+                continue;
+            }
+            let folded = fold(&id);
+            let mut planned = earlier.iter().flat_map(|target| &target.creates);
+            let id = planned.find(|made| fold(made.as_str()) == folded).cloned().unwrap_or_else(|| id.into());
+            creates.push(id.clone());
+            folder = Folder { parent: Some(folder.id), id, name: name.into(), ..folder };
+        }
+        Target { folder, creates }
+    }
+
+    pub fn is_incoming(&self, id: &str) -> bool {
+        self.rules.incoming().iter().any(|incoming| lies_in(id, incoming))
+    }
+
+    /// Whether the folder, or one above it, could not be read.
+    pub fn is_unreadable(&self, id: &str) -> bool {
+        let above = id.match_indices('/').filter_map(|(at, _)| id.get(..at));
+        above.chain([id]).any(|id| self.gaps.contains(id))
+    }
+
+    /// Whether a folder, a link or the like has this path.
+    pub fn is_taken(&self, id: &str) -> bool {
+        self.at(id).is_some() || self.skipped.contains(&fold(id))
+    }
+
+    /// Whether what lies in the folder is filed and in use.
+    pub fn is_home(&self, folder: &Folder) -> bool {
+        let id = folder.id.as_str();
+        folder.disk.is_none() || !(self.is_incoming(id) || id.split('/').any(is_superseded_folder))
+    }
+
+    /// Why only a person files here. It completes "The folder …".
+    pub fn closed(&self, folder: &Folder) -> Option<&'static str> {
+        let id = folder.disk.map(|_| folder.id.as_str())?;
+        if self.rules.never_file_to().iter().any(|never| has_folder(id, never)) {
+            Some("lies in never_file_to")
+        } else {
+            (!self.is_home(folder)).then_some("is for files that are new or out of use")
+        }
+    }
+}
+
+/// A warning if others may read or write the file but not `folder`: a move keeps a file's permissions.
+pub(crate) fn wider_permissions(file: &File, folder: &Folder) -> Option<String> {
+    let (own, folders) = (file.disk?.mode? & 0o777, folder.disk?.mode? & 0o777);
+    (own & !folders & 0o066 != 0).then(|| {
+        format!("Warning: its permissions ({own:o}) are wider than its new folder's ({folders:o}), and it keeps them.")
+    })
+}

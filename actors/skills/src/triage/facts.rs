@@ -1,0 +1,141 @@
+//! Everything that filing decides on, and which part of the drive is being tidied.
+
+use std::collections::{HashMap, HashSet};
+
+use drive::{About, File, Folder, FolderId, Listing, NOTE_MARK, path, text};
+use supervision::{Code, Error, Result};
+
+use crate::lookup::{Folders, is_superseded, row};
+use crate::tree::{Target, Tree, below_root};
+use crate::{Context, Rules};
+
+pub(crate) struct Facts<'a> {
+    pub listing: &'a Listing,
+    pub all_folders: &'a [Folder],
+    pub folders: Folders<'a>,
+    pub tree: Tree<'a>,
+    /// Where each house rule files, in the order of the rules.
+    pub targets: Vec<Target>,
+    /// Files have bytes, and so there are more signals.
+    pub contents: bool,
+    pub rules: &'a Rules,
+    pub context: &'a Context,
+    pub tidied: Vec<&'a Folder>,
+    /// The tidied folders and, of an incoming one, those below it.
+    covered: HashSet<&'a FolderId>,
+    /// The folders whose files set an example.
+    pub homes: HashMap<&'a FolderId, &'a Folder>,
+    seat: Option<&'a str>,
+}
+
+impl<'a> Facts<'a> {
+    pub fn new(
+        (listing, all_folders, about): (&'a Listing, &'a [Folder], &'a About),
+        rules: &'a Rules,
+        context: &'a Context,
+    ) -> Self {
+        let (folders, tree) = (Folders::new(all_folders), Tree::new(all_folders, rules, listing));
+        let mut targets = Vec::new();
+        for rule in rules.house() {
+            targets.push(tree.target(&rule.folder, &targets));
+        }
+        let is_home = |folder: &&Folder| !folder.archived && !is_superseded(folder) && tree.is_home(folder);
+        let mut homes: HashMap<_, _> =
+            all_folders.iter().filter(is_home).map(|folder| (&folder.id, folder)).collect();
+        // Nothing is filed into an incoming folder, so what waits in one is no example.
+        for incoming in rules.incoming().iter().filter_map(|name| folders.named(name)) {
+            homes.remove(&incoming.id);
+        }
+        let (contents, seat) = (about.contents, about.seat.as_ref().map(|seat| seat.id.as_str()));
+        let (tidied, covered) = Default::default();
+        Self {
+            listing,
+            all_folders,
+            folders,
+            tree,
+            targets,
+            contents,
+            rules,
+            context,
+            tidied,
+            covered,
+            homes,
+            seat,
+        }
+    }
+
+    /// A folder by its path, its name if no other has that, or its id.
+    pub fn folder(&self, words: &str) -> Option<&'a Folder> {
+        let by_path = below_root(words).and_then(|path| self.tree.at(&path));
+        by_path.or_else(|| self.folders.named(words)).or_else(|| self.folders.get(&words.into()))
+    }
+
+    /// Chooses the folder to tidy, or with none every incoming folder. `tidied` stays empty if there is no such.
+    pub fn tidying(mut self, named: Option<&str>) -> Result<Self> {
+        let incoming = self.rules.incoming().iter().map(String::as_str);
+        for name in named.map_or_else(|| incoming.collect(), |name| vec![name]) {
+            let is_incoming = self.contents
+                && self.rules.incoming().iter().any(|known| text::fold(known) == text::fold(name));
+            let folder = if is_incoming { self.tree.at(name) } else { self.folder(name) };
+            let id = folder.map_or(name, |folder| folder.id.as_str());
+            if let Some(gap) = self.listing.gaps.iter().find(|gap| path::is_within(id, &gap.id)) {
+                let message =
+                    format!("The folder {} could not be read: {}.", text::label(id), text::error(&gap.why));
+                return Err(Error::new(Code::DriveUnreadable, message, "Get access to it, then tidy again."));
+            }
+            if is_incoming && folder.is_none() {
+                return Err(self.no_incoming(name));
+            }
+            self.tidied.extend(folder);
+        }
+        for top in &self.tidied {
+            let deep = top.disk.is_some() && self.tree.is_incoming(top.id.as_str());
+            let below = self
+                .all_folders
+                .iter()
+                .filter(|folder| deep && path::is_within(folder.id.as_str(), top.id.as_str()));
+            self.covered.extend(below.chain([*top]).map(|folder| &folder.id));
+        }
+        self.homes.retain(|id, _| !self.covered.contains(id));
+        self.forget_our_folders();
+        Ok(self)
+    }
+
+    /// A folder that we made is no evidence until a person files there, or what a run files would depend on
+    /// how far an earlier one got.
+    fn forget_our_folders(&mut self) {
+        let (mut ours, mut seen) = (self.context.past.made.clone(), HashSet::new());
+        let files = if ours.is_empty() { &[][..] } else { &self.listing.files };
+        for folder in
+            files.iter().filter_map(|file| self.voting_from(file)).filter(|one| seen.insert(&one.id))
+        {
+            ours.retain(|made| !path::is_within(folder.id.as_str(), made.as_str()));
+        }
+        self.homes.retain(|id, _| !ours.contains(id));
+    }
+
+    fn no_incoming(&self, name: &str) -> Error {
+        let other = self.listing.skipped.iter().find(|entry| text::fold(&entry.id) == text::fold(name));
+        let cause = other.map_or("does not exist".into(), |entry| format!("is {}", text::error(&entry.why)));
+        Error::new(
+            Code::NotFound,
+            format!("The incoming folder \"{}\" {cause}, so there is nothing to tidy.", text::label(name)),
+            "Create it in the drive's top folder, name yours in filing.toml (incoming = \"Scans\"), \
+             or run: files-agent tidy FOLDER",
+        )
+    }
+
+    pub fn is_tidied(&self, folder: &FolderId) -> bool {
+        self.covered.contains(folder)
+    }
+
+    /// The file's folder, if its lying there is evidence. Our own filing is none, or one mistake would breed
+    /// more. It counts once somebody else edits the row, or a person confirms it.
+    pub fn voting_from(&self, file: &File) -> Option<&'a Folder> {
+        let row = row(file);
+        let edited = row.updated_by.as_deref().zip(self.seat).is_some_and(|(editor, seat)| editor != seat);
+        let ours =
+            self.context.past.filed.contains(&file.id) || (!edited && row.description.contains(NOTE_MARK));
+        self.homes.get(file.folder.as_ref()?).copied().filter(|_| !row.trashed && !row.withheld && !ours)
+    }
+}

@@ -1,0 +1,85 @@
+//! What a drive with contents can tell of the files that arrived, beyond their names.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use drive::{Compare, File, FileId, Gap, Reader, Signal, text};
+use supervision::Result;
+
+use super::Facts;
+use super::evidence::Clue;
+use crate::rules::composed;
+
+/// How many texts are in memory at once.
+const TEXTS_AT_ONCE: usize = 256;
+
+#[derive(Default)]
+pub(super) struct Observed<'a> {
+    /// Each reason completes "It waits because …".
+    pub holds: HashMap<FileId, String>,
+    pub identical: Vec<Vec<FileId>>,
+    /// The files that could not be compared.
+    pub gaps: Vec<Gap>,
+    /// The house rules that fit each file, by their positions.
+    rules: HashMap<&'a FileId, Vec<usize>>,
+    /// Why a house rule could not check a file's text.
+    pub unreadable: HashMap<&'a FileId, String>,
+}
+
+impl<'a> Observed<'a> {
+    pub async fn read(reader: &Reader, facts: &Facts<'a>, arrivals: &[&'a File]) -> Result<Self> {
+        if !facts.contents || arrivals.is_empty() {
+            return Ok(Self::default());
+        }
+        let ids = |files: &[&File]| files.iter().map(|file| file.id.clone()).collect::<Arc<[_]>>();
+        let mut holds = reader.holds(ids(arrivals)).await?;
+        let ready: Vec<_> = arrivals.iter().copied().filter(|file| !holds.contains_key(&file.id)).collect();
+        let (identical, gaps) = reader.identical(Compare::WithDrive(ids(&ready))).await?;
+        // What cannot be compared may be a second copy.
+        holds.extend(
+            gaps.iter().map(|gap| (gap.id.as_str().into(), format!("it could not be read: {}", gap.why))),
+        );
+        let mut observed = Self { holds, identical, gaps, ..Self::default() };
+
+        let house = facts.rules.house();
+        let needs_text = |at: &usize| house.get(*at).is_some_and(|rule| rule.needs_text());
+        let mut to_read = Vec::new();
+        for file in ready {
+            let name = composed(&file.name);
+            let fitting: Vec<_> =
+                (0..).zip(house).filter(|(_, rule)| rule.fits_name(&name)).map(|(at, _)| at).collect();
+            to_read.extend(fitting.iter().any(needs_text).then_some(file));
+            observed.rules.insert(&file.id, fitting);
+        }
+        for files in to_read.chunks(TEXTS_AT_ONCE) {
+            let mut texts = reader.contents(ids(files)).await?.into_iter();
+            for file in files {
+                let contents = texts.next().unwrap_or_else(|| Err("the drive gave none".into()));
+                // A line may break anywhere in a PDF, so the words are also tried as one line.
+                let lines = contents.as_deref().map(composed);
+                let forms = lines.as_deref().ok().map(|lines| (lines, text::line(lines, usize::MAX)));
+                observed.rules.entry(&file.id).or_default().retain(|at| {
+                    let fits = |(rule, (lines, line)): (&crate::rules::HouseRule, &(&str, String))| {
+                        rule.fits_text(lines) || rule.fits_text(line)
+                    };
+                    !needs_text(at) || house.get(*at).zip(forms.as_ref()).is_some_and(fits)
+                });
+                observed.unreadable.extend(contents.as_ref().err().map(|why| (&file.id, text::error(why))));
+            }
+        }
+        Ok(observed)
+    }
+
+    /// One clue for each folder that a house rule names for the file.
+    pub fn house_clues(&self, file: &File, facts: &'a Facts<'a>) -> Vec<Clue<'a>> {
+        let fitting = self.rules.get(&file.id).into_iter().flatten();
+        let rules = fitting.filter_map(|&at| facts.rules.house().get(at).zip(facts.targets.get(at)));
+        let mut seen = HashSet::new();
+        let clues = rules.filter(|(_, target)| seen.insert(&target.folder.id)).map(|(rule, target)| {
+            let detail =
+                format!("the house rule \"{}\" sends it to {}", rule.name, target.folder.place().name);
+            Clue::new(Signal::HouseRule, detail, Some(&target.folder))
+        });
+        clues.collect()
+    }
+}

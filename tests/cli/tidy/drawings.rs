@@ -1,0 +1,68 @@
+//! Drawings that arrive, and releasing them.
+
+use super::*;
+
+const FILED: [&str; 4] =
+    ["Dwg/PDF/K-100_RevB.pdf", "Dwg/DXF/K-100_RevB.dxf", "Dwg/PDF/K-200_RevA.pdf", "Dwg/PDF/K-300_RevA.pdf"];
+
+#[test]
+fn a_drawing_joins_its_part_or_its_prefix_and_never_changes_what_is_current() {
+    for (arrivals, expected) in [
+        (&["K-200_RevA.dxf"][..], "moved to Dwg/DXF"),
+        (&["K-400_RevA.pdf", "K-400_RevA.dxf"], "2 moved"),
+        (&["K-200_RevA.step"], "1 question"),
+        (&["M-400_RevA.pdf"], "1 question"),
+        (&["K-100_RevC.pdf"], "Is this revision released?"),
+        (&["K-100_RevA.pdf"], "older than revision B"),
+        (&["K-100 Rev B.pdf"], "already filed in this format"),
+        (&["K-100_Rev2.pdf"], "no order"),
+        (&["K-400_RevA.pdf", "K-400_RevB.pdf"], "Incoming: 2 questions"),
+        (&["K-400_RevA.pdf", "K-400 Rev A.pdf"], "Incoming: 2 questions"),
+        (&["K-400_RevA_DRAFT.pdf"], "1 question"),
+    ] {
+        let paths: Vec<_> = arrivals.iter().map(|name| format!("Incoming/{name}")).collect();
+        let paths: Vec<_> = paths.iter().map(String::as_str).chain(FILED).collect();
+        says(&tidy(&drive(&paths)), &[expected]);
+    }
+}
+
+#[test]
+fn a_release_supersedes_and_files_in_one_plan() {
+    let new = ["Incoming/K-100_RevC.pdf", "Incoming/K-100_RevC.dxf", "Incoming/K-200_Rev1.pdf"];
+    let share = drive(&[&FILED[..], &new].concat());
+    share.file("filing.toml", rule("^K-", "Dwg"));
+    says(&tidy(&share), &["Incoming: 3 questions"]);
+    let release = |file| ["inbox", "resolve", file, "--release"];
+    refused(&share, &release("K-100_RevC.pdf"), "bad_arguments", "no folder for superseded");
+    share.folder("A/Obsolete").folder("B/Superseded");
+    refused(&share, &release("K-100_RevC.pdf"), "bad_arguments", "--superseded-to FOLDER");
+    refused(&share, &release("K-200_Rev1.pdf"), "bad_arguments", "no order");
+    refused(&share, &release("K-900_RevA.pdf"), "not_found", "No file is called");
+
+    let before = share.folder("Dwg/Superseded").snapshot();
+    says(&share.user.json(&release("K-100_RevC.pdf"), 0), &["4 moved"]);
+    has(&share, &["Dwg/PDF/K-100_RevC.pdf", "Dwg/DXF/K-100_RevC.dxf"]);
+    has(&share, &["Dwg/Superseded/K-100_RevB.pdf", "Dwg/Superseded/K-100_RevB.dxf"]);
+    share.user.json(&["undo", "last"], 0);
+    assert_eq!(share.snapshot(), before);
+}
+
+#[test]
+fn a_release_leaves_other_sheets_and_the_other_hand_in_use() {
+    let kept = ["Dwg/K-100_RevA_SH1.pdf", "Dwg/K-200 RH RevA.pdf"];
+    let rest = [
+        "Dwg/K-100_RevA_SH2.pdf",
+        "Dwg/K-200 LH RevA.pdf",
+        "Incoming/K-100_RevB_SH2.pdf",
+        "Incoming/K-200 LH RevB.pdf",
+    ];
+    let share = drive(&[&kept[..], &rest].concat());
+    for file in &rest[2..] {
+        says(
+            &share.user.json(&["inbox", "resolve", file, "--release", "--superseded-to", "Old"], 0),
+            &["2 moved"],
+        );
+    }
+    has(&share, &kept);
+    has(&share, &["Old/K-100_RevA_SH2.pdf", "Old/K-200 LH RevA.pdf", "Dwg/K-100_RevB_SH2.pdf"]);
+}
