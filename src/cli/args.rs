@@ -1,7 +1,10 @@
 //! The command line. Names and flags are released.
 
+use std::path::PathBuf;
+
 use clap::{Parser, Subcommand};
 
+use super::inbox::InboxCommand;
 use crate::harness::HarnessCommand;
 use crate::settings::Options;
 
@@ -32,10 +35,17 @@ pub enum Command {
     },
     /// Say which drawing is current for a part
     Find {
-        part: String,
+        #[arg(required_unless_present = "all")]
+        part: Option<String>,
         /// Also say whether this revision is the current one
         #[arg(long, value_name = "R")]
         revision: Option<String>,
+        /// The drawing register: every part, its current revision and its problems
+        #[arg(long, conflicts_with_all = ["part", "revision"])]
+        all: bool,
+        /// Print the register as CSV
+        #[arg(long, requires = "all", conflicts_with_all = ["part", "json"])]
+        csv: bool,
     },
     /// Plan where each file in Incoming belongs
     Tidy {
@@ -52,6 +62,11 @@ pub enum Command {
     Duplicates {
         /// Only groups with a file in this folder
         folder: Option<String>,
+    },
+    /// See and answer the questions that wait for a person
+    Inbox {
+        #[command(subcommand)]
+        command: Option<InboxCommand>,
     },
     /// Review saved plans
     Plans {
@@ -74,6 +89,11 @@ pub enum Command {
         #[arg(long, short)]
         yes: bool,
     },
+    /// Make a small sample office in a new folder, to try things on
+    Demo { dir: PathBuf },
+    /// Write a first filing.toml for a folder, and make that folder the default drive
+    #[command(visible_alias = "setup")]
+    Init { dir: Option<PathBuf> },
     /// Show who the agent is on the drive
     Whoami,
     /// List the tools that a model is offered

@@ -1,7 +1,6 @@
 //! Exit codes. They are released.
 
 use agent::Report;
-use drive::Status;
 use supervision::{Code, Error};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,8 +34,7 @@ impl From<&Error> for Exit {
 
 impl From<&Report> for Exit {
     fn from(report: &Report) -> Self {
-        let all_written = || report.records.iter().all(|record| record.status != Status::Failed);
-        report.error.as_ref().map_or_else(|| Self::done_if(all_written()), Self::from)
+        report.error.as_ref().map_or(Self::Done, Self::from)
     }
 }
 

@@ -1,5 +1,7 @@
 //! `whoami`, `tools` and `smoke`: what the drive is and offers. They change nothing.
 
+use std::collections::HashMap;
+
 use agent::{Registry, Run};
 use drive::{FileFilter, text};
 use serde_json::{Value, json};
@@ -42,9 +44,15 @@ fn fields<const N: usize>(value: &Value, names: [(&str, &str); N]) -> String {
     table(["", ""], rows.into_iter().filter(|[_, value]: &[String; 2]| !value.is_empty()))
 }
 
+/// On a folder we are whoever runs us.
+fn account() -> Option<String> {
+    std::env::var("USER").or_else(|_| std::env::var("USERNAME")).ok()
+}
+
 pub async fn whoami(app: &App) -> Result<Exit> {
     let me = inspect(app, "whoami", async |run| {
-        let me = run.platform.me().await?;
+        let Some(platform) = &run.platform else { return Ok(json!({"name": account()})) };
+        let me = platform.me().await?;
         let known = ["id", "name", "email", "roles", "allowed_apps", "company_id"];
         Ok(known.into_iter().map(|key| (key, me[key].clone())).collect())
     })
@@ -65,10 +73,14 @@ pub async fn tools(app: &App) -> Result<Exit> {
     let mut specs = Vec::new();
     let listed = inspect(app, "tools", async |run| {
         specs = Registry::new(run.reader.direct_tools().await?).specs();
-        let catalog = run.platform.catalog().await?;
-        let names: Vec<_> = catalog.tools().iter().map(|tool| &tool.name).collect();
         let tools = specs.iter().map(|tool| json!({"name": tool.name, "description": tool.description, "input_schema": tool.input_schema}));
-        Ok(json!({"tools": tools.collect::<Vec<_>>(), "platform_tools": names, "tool_hash": catalog.hash()}))
+        let mut listed = json!({"tools": tools.collect::<Vec<_>>()});
+        if let Some(platform) = &run.platform {
+            let catalog = platform.catalog().await?;
+            listed["platform_tools"] = catalog.tools().iter().map(|tool| tool.name.as_str()).collect();
+            listed["tool_hash"] = catalog.hash().into();
+        }
+        Ok(listed)
     })
     .await?;
     app.out.show(&listed, || {
@@ -93,21 +105,25 @@ pub async fn smoke(app: &App) -> Result<Exit> {
     let scope = app.settings.run_config(Job::default())?.policy.scope;
     let mut problems = Vec::new();
     let seen = inspect(app, "smoke", async |run| {
-        let (me, catalog) = tokio::try_join!(run.platform.me(), run.platform.catalog())?;
-        problems = catalog.problems();
-        let mut seen = json!({
-            "ok": problems.is_empty(), "email": me["email"], "tools": catalog.tools().len(),
-            "tool_hash": catalog.hash(), "problems": problems,
-        });
+        let mut seen = json!({});
+        if let Some(platform) = &run.platform {
+            let (me, catalog) = tokio::try_join!(platform.me(), platform.catalog())?;
+            problems = catalog.problems();
+            seen = json!({"email": me["email"], "tools": catalog.tools().len(), "tool_hash": catalog.hash()});
+        }
         if problems.is_empty() {
             let (listing, folders) =
                 tokio::try_join!(run.reader.files(FileFilter::All), run.reader.folders())?;
+            problems
+                .extend(listing.gaps.iter().map(|gap| format!("{} could not be read: {}.", gap.id, gap.why)));
+            let places: HashMap<_, _> = folders.iter().map(|folder| (&folder.id, folder.place())).collect();
             let in_scope = listing.files.iter().filter(|file| {
-                let folder = folders.iter().find(|folder| file.folder.as_ref() == Some(&folder.id));
-                folder.is_some_and(|folder| scope.excludes(&file.id, &folder.place()).is_none())
+                let place = file.folder.as_ref().and_then(|folder| places.get(folder));
+                place.is_some_and(|place| scope.excludes(&file.id, place).is_none())
             });
             (seen["files"], seen["in_scope"]) = (listing.files.len().into(), in_scope.count().into());
         }
+        (seen["ok"], seen["problems"]) = (problems.is_empty().into(), json!(problems));
         Ok(seen)
     })
     .await?;

@@ -19,6 +19,11 @@ impl App {
         Run::start(self.settings.run_config(job)?).await
     }
 
+    /// One run that makes one call.
+    pub async fn call(&self, job: Job, call: Call) -> Result<Report> {
+        Ok(self.with_progress(self.start(job).await?.call(call)).await)
+    }
+
     pub fn conclude(&self, report: &Report) -> Exit {
         self.out.report(report);
         report.into()
@@ -45,12 +50,12 @@ pub async fn ask(app: &App, question: String, apply: bool) -> Result<Exit> {
         ..Job::default()
     })?;
     let provider = app.settings.provider()?;
-    Ok(app.conclude(&Run::start(config).await?.ask(provider).await))
+    Ok(app.conclude(&app.with_progress(Run::start(config).await?.ask(provider)).await))
 }
 
 pub async fn find(app: &App, part: String, revision: Option<String>) -> Result<Exit> {
     let call = skill(Skill::FindDrawing, json!({"part_code": part, "revision": revision}))?;
-    let report = app.start(Job { command: "find", ..Job::default() }).await?.call(call).await;
+    let report = app.call(Job { command: "find", ..Job::default() }, call).await?;
     Ok(match app.conclude(&report) {
         Exit::Done => {
             Exit::done_if(report.records.iter().any(|record| record.action == Action::CurrentDrawing))
@@ -60,14 +65,16 @@ pub async fn find(app: &App, part: String, revision: Option<String>) -> Result<E
 }
 
 pub async fn tidy(app: &App, folder: Option<String>, file: Option<String>, apply: bool) -> Result<Exit> {
+    let folder = folder.map(|folder| app.settings.id_of(&folder));
     let call = skill(Skill::TriageFolder, json!({"folder_name": folder, "file": file}))?;
     let job = Job { command: "tidy", writes: apply, folders: Vec::from_iter(folder), ..Job::default() };
-    Ok(app.conclude(&app.start(job).await?.call(call).await))
+    Ok(app.conclude(&app.call(job, call).await?))
 }
 
 pub async fn duplicates(app: &App, folder: Option<String>) -> Result<Exit> {
+    let folder = folder.map(|folder| app.settings.id_of(&folder));
     let call = skill(Skill::FindDuplicates, json!({"folder_name": folder}))?;
-    Ok(app.conclude(&app.start(Job { command: "duplicates", ..Job::default() }).await?.call(call).await))
+    Ok(app.conclude(&app.call(Job { command: "duplicates", ..Job::default() }, call).await?))
 }
 
 pub async fn apply(app: &App, plan: &str) -> Result<Exit> {
@@ -78,19 +85,16 @@ pub async fn apply(app: &App, plan: &str) -> Result<Exit> {
     let folders: BTreeSet<_> =
         moves.map(|step| &step.from.id).chain(escalations.map(|step| &step.folder.id)).collect();
     config.policy.scope.folders.extend(folders.into_iter().map(ToString::to_string));
-    Ok(app.conclude(&Run::start(config).await?.call(Call::ApplyPlan(saved.id)).await))
+    Ok(app.conclude(&app.with_progress(Run::start(config).await?.call(Call::ApplyPlan(saved.id))).await))
 }
 
 pub async fn undo(app: &App, run: &str, file: Option<String>, preview: bool, yes: bool) -> Result<Exit> {
+    let file = file.map(|file| app.settings.id_of(&file));
     let job = Job { command: "undo", writes: !preview, ..Job::default() };
     let mut target =
         if run.eq_ignore_ascii_case("last") { UndoTarget::Last } else { UndoTarget::Run(run.into()) };
     if target == UndoTarget::Last && !preview && !yes && app.out.is_interactive() {
-        let shown = app
-            .start(job.clone())
-            .await?
-            .call(Call::Undo { target, file: file.clone(), preview: true })
-            .await;
+        let shown = app.call(job.clone(), Call::Undo { target, file: file.clone(), preview: true }).await?;
         let heading = shown.records.iter().find(|record| record.action == Action::Undo);
         let Some(run) = heading.and_then(|record| record.text("run")) else {
             return Ok(app.conclude(&shown));
@@ -103,5 +107,5 @@ pub async fn undo(app: &App, run: &str, file: Option<String>, preview: bool, yes
         // The run that was shown, even if another has ended meanwhile.
         target = UndoTarget::Run(run.into());
     }
-    Ok(app.conclude(&app.start(job).await?.call(Call::Undo { target, file, preview }).await))
+    Ok(app.conclude(&app.call(job, Call::Undo { target, file, preview }).await?))
 }

@@ -1,11 +1,16 @@
 //! The command line: from arguments to an exit code.
 
 mod args;
+mod demo;
 mod exit;
+mod inbox;
+mod init;
 mod inspect;
 mod jobs;
 pub mod output;
 mod plans;
+mod progress;
+mod register;
 
 use clap::Parser;
 use supervision::{Code, Error, Result};
@@ -14,7 +19,7 @@ use trace::SpanExport;
 use self::args::{Cli, Command};
 pub use self::exit::Exit;
 pub use self::output::Output;
-use crate::settings::Settings;
+use crate::settings::{Options, Settings};
 
 /// What every command works with.
 pub struct App {
@@ -27,7 +32,7 @@ pub fn main() -> Exit {
         Ok(cli) => cli,
         Err(problem) => return usage(&problem),
     };
-    let out = Output { json: cli.options.json };
+    let out = Output::new(&cli.options);
     start(cli, out).unwrap_or_else(|error| {
         out.error(&error);
         Exit::from(&error)
@@ -39,7 +44,7 @@ fn usage(problem: &clap::Error) -> Exit {
         let text = problem.render().to_string();
         let message = text.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
         let error = Error::new(Code::Usage, drive::text::error(message), "See `files-agent --help`.");
-        Output { json: true }.error(&error);
+        Output::new(&Options { json: true, ..Options::default() }).error(&error);
     } else {
         let _ = problem.print();
     }
@@ -73,12 +78,16 @@ fn start(cli: Cli, out: Output) -> Result<Exit> {
 async fn dispatch(app: &App, command: Command) -> Result<Exit> {
     match command {
         Command::Ask { question, apply } => jobs::ask(app, question.join(" "), apply).await,
-        Command::Find { part, revision } => jobs::find(app, part, revision).await,
+        Command::Find { part: Some(part), revision, .. } => jobs::find(app, part, revision).await,
+        Command::Find { part: None, csv, .. } => register::run(app, csv).await,
+        Command::Inbox { command } => inbox::run(app, command).await,
         Command::Tidy { folder, file, apply } => jobs::tidy(app, folder, file, apply).await,
         Command::Duplicates { folder } => jobs::duplicates(app, folder).await,
         Command::Plans { command } => plans::run(app, command),
         Command::Apply { plan } => jobs::apply(app, &plan).await,
         Command::Undo { run, file, preview, yes } => jobs::undo(app, &run, file, preview, yes).await,
+        Command::Demo { dir } => demo::run(app, &dir),
+        Command::Init { dir } => init::run(app, dir).await,
         Command::Whoami => inspect::whoami(app).await,
         Command::Tools => inspect::tools(app).await,
         Command::Smoke => inspect::smoke(app).await,

@@ -1,6 +1,7 @@
 //! Everything that is printed. Colour is dropped off a terminal and under `NO_COLOR`.
 
 use std::io::{IsTerminal, Write};
+use std::path::PathBuf;
 
 use agent::{Remark, Report};
 use anstyle::{AnsiColor, Style};
@@ -9,6 +10,8 @@ use serde::Serialize;
 use serde_json::json;
 use supervision::Error;
 use unicode_width::UnicodeWidthStr;
+
+use crate::settings::{Options, TargetKind};
 
 pub const BOLD: Style = Style::new().bold();
 pub const DIM: Style = Style::new().dimmed();
@@ -19,12 +22,47 @@ pub const BAD: Style = AnsiColor::Red.on_default().bold();
 #[derive(Clone, Copy)]
 pub struct Output {
     pub json: bool,
+    /// The flags that chose the drive, so that the commands which an answer suggests can be pasted.
+    drive_flags: &'static str,
 }
 
 impl Output {
+    pub fn new(options: &Options) -> Self {
+        let path = |flag, path: &Option<PathBuf>| {
+            Some(format!(" {flag} {}", quoted(&clean(path.as_ref()?.to_str()?))))
+        };
+        let flags = [
+            path("--root", &options.root),
+            path("--fixture", &options.fixture),
+            path("--config", &options.config),
+            options.business.as_ref().map(|name| format!(" --business {}", quoted(&clean(name)))),
+            options.target.map(|target| {
+                if target == TargetKind::Live { " --target live --live-apply" } else { " --target fake" }
+                    .into()
+            }),
+        ];
+        Self { json: options.json, drive_flags: flags.into_iter().flatten().collect::<String>().leak() }
+    }
+
+    fn with_drive_flags(self, text: String) -> String {
+        ["apply", "undo", "inbox", "tidy"].iter().filter(|_| !self.drive_flags.is_empty()).fold(
+            text,
+            |text, command| {
+                text.replace(
+                    &format!("files-agent {command}"),
+                    &format!("files-agent{} {command}", self.drive_flags),
+                )
+            },
+        )
+    }
+
     /// Prints `value` under `--json`, else what `text` makes.
     pub fn show(self, value: &impl Serialize, text: impl FnOnce() -> String) {
-        let text = if self.json { serde_json::to_string(value).unwrap_or_default() } else { text() };
+        let text = if self.json {
+            serde_json::to_string(value).unwrap_or_default()
+        } else {
+            self.with_drive_flags(text())
+        };
         if text.is_empty() {
             return;
         }
@@ -53,18 +91,23 @@ impl Output {
         if let (Some(error), false) = (&report.error, self.json) {
             self.error(error);
         }
+        Self::status_line(report);
+    }
+
+    pub fn status_line(report: &Report) {
         let cost = &report.cost;
+        let calls = (cost.mcp_calls > 0).then(|| format!(", {}", count(cost.mcp_calls as usize, "call")));
         let model = report
             .model
             .as_ref()
             .map(|model| format!(", {model} model, {}", count(cost.turns as usize, "turn")));
         let spend = (cost.usd > 0.0).then(|| format!(", ${:.4}", cost.usd));
         aside(&format!(
-            "{DIM}{}: {} drive, {}, {}{}{}; run {}{DIM:#}",
+            "{DIM}{}: {} drive, {}{}{}{}; run {}{DIM:#}",
             report.status,
             report.target,
             count(report.writes as usize, "write"),
-            count(cost.mcp_calls as usize, "call"),
+            calls.unwrap_or_default(),
             model.unwrap_or_default(),
             spend.unwrap_or_default(),
             report.run,
@@ -117,4 +160,15 @@ pub fn table<const N: usize>(heading: [&str; N], rows: impl IntoIterator<Item = 
         format!("{style}{}{style:#}\n", cells.collect::<String>().trim_end())
     };
     rows.iter().map(line).collect()
+}
+
+/// An argument as it can be pasted into a shell, whatever a file's name holds.
+pub fn quoted(argument: &str) -> String {
+    if !argument.is_empty() && argument.chars().all(|c| c.is_alphanumeric() || "/._-:".contains(c)) {
+        argument.into()
+    } else if argument.contains(['"', '$', '`', '!']) || (cfg!(unix) && argument.contains('\\')) {
+        format!("'{}'", argument.replace('\'', if cfg!(unix) { r"'\''" } else { "''" }))
+    } else {
+        format!("\"{argument}\"")
+    }
 }

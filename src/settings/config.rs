@@ -1,7 +1,7 @@
 //! The user's `config.toml`.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use drive::FileId;
 use serde::Deserialize;
@@ -15,6 +15,7 @@ const FORMAT: u32 = 1;
 #[serde(deny_unknown_fields)]
 pub struct Config {
     format: Option<u32>,
+    pub root: Option<PathBuf>,
     pub default_business: Option<String>,
     pub model: Option<ModelKind>,
     pub max_turns: Option<u64>,

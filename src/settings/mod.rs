@@ -4,28 +4,29 @@ mod config;
 mod dotenv;
 mod model;
 mod options;
+mod root;
 mod target;
 mod vars;
 
 use std::io::ErrorKind;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use agent::RunConfig;
 use budget::Caps;
-use drive::Scope;
+use drive::{Progress, Scope};
 use etcetera::BaseStrategy;
 use guard::{Mode, Policy};
-use skills::Rules;
 use store::Store;
 use supervision::{Code, Error, Result};
 use trace::Secrets;
 
 use self::config::Config;
 pub use self::options::{ModelKind, Options, TargetKind};
+pub use self::root::RULES_FILE;
 use self::vars::Vars;
 
-const MAX_FILE_BYTES: u64 = 1 << 20;
+pub const MAX_FILE_BYTES: u64 = 1 << 20;
 const DAY: f64 = 24.0 * 3600.0;
 
 pub struct Settings {
@@ -34,6 +35,9 @@ pub struct Settings {
     pub secrets: Secrets,
     pub warnings: Vec<String>,
     pub vars: Vars,
+    pub config_path: PathBuf,
+    pub progress: Progress,
+    cache: PathBuf,
     config: Config,
 }
 
@@ -51,7 +55,7 @@ pub struct Job {
 impl Settings {
     pub fn load(options: Options) -> Result<Self> {
         let mut warnings = Vec::new();
-        let (config_folder, state_folder) = folders()?;
+        let [config_folder, state_folder, cache] = folders()?;
         let path = options.config.clone().unwrap_or_else(|| config_folder.join("config.toml"));
         let config = match store::read_saved(&path, MAX_FILE_BYTES) {
             Ok(text) => Config::parse(&text, &path)?,
@@ -66,21 +70,23 @@ impl Settings {
                 return Err(Error::new(Code::BadConfig, message, "Check that path and its permissions."));
             }
         };
-        let vars = Vars::load(Path::new(".env"), &mut warnings)?;
+        let vars = root::trusted_vars(&options, &config, &mut warnings)?;
         Ok(Self {
             options,
             store: Store::at(state_folder),
             secrets: Secrets::default(),
             warnings,
             vars,
+            config_path: path,
+            progress: Progress::default(),
+            cache,
             config,
         })
     }
 
     /// Checks the gates and every setting that the run uses. Nothing is contacted.
     pub fn run_config(&self, job: Job) -> Result<RunConfig> {
-        let (target, ids) = self.target(job.writes)?;
-        let rules = Rules::built_in()?;
+        let (target, ids, rules) = self.target(job.writes)?;
         let folders = rules.incoming().iter().cloned().chain(job.folders).collect();
         let mode = if job.writes { Mode::WorkspaceWrite } else { Mode::ReadOnly };
         Ok(RunConfig {
@@ -93,7 +99,9 @@ impl Settings {
             uncertain_hold: self.seconds("FILES_AGENT_UNCERTAIN_HOLD", 0.0, 180.0)?,
             store: self.store.clone(),
             secrets: self.secrets.clone(),
+            progress: self.progress.clone(),
             kill_points: Vec::new(),
+            log: None,
         })
     }
 
@@ -139,11 +147,6 @@ impl Settings {
         let Some(url) = url else {
             return bad("is not an http or https URL", "Write it as https://host[:port].");
         };
-        let loopback = match url.host() {
-            Some(url::Host::Ipv4(address)) => address.is_loopback(),
-            Some(url::Host::Ipv6(address)) => address.is_loopback(),
-            _ => url.host_str() == Some("localhost"),
-        };
         if !url.username().is_empty()
             || url.password().is_some()
             || url.query().is_some()
@@ -153,7 +156,7 @@ impl Settings {
                 "holds a login, a query or a fragment",
                 "Give only the address there; secrets have their own variables.",
             )
-        } else if url.scheme() == "http" && !loopback && !self.options.allow_http {
+        } else if url.scheme() == "http" && !platform::http::is_loopback(&url) && !self.options.allow_http {
             bad(
                 "is plain HTTP to another machine, which would expose secrets",
                 "Use https, or pass --allow-http.",
@@ -164,11 +167,11 @@ impl Settings {
     }
 }
 
-/// Where the config and the state live.
-fn folders() -> Result<(PathBuf, PathBuf)> {
+/// Where the config, the state and the cache live.
+fn folders() -> Result<[PathBuf; 3]> {
     if let Some(home) = std::env::var_os("FILES_AGENT_HOME").filter(|home| !home.is_empty()) {
         let home = std::path::absolute(&home).unwrap_or_else(|_| home.into());
-        return Ok((home.clone(), home));
+        return Ok([home.clone(), home.clone(), home.join("cache")]);
     }
     let base = etcetera::choose_base_strategy().map_err(|_| {
         Error::new(
@@ -177,8 +180,6 @@ fn folders() -> Result<(PathBuf, PathBuf)> {
             "Set FILES_AGENT_HOME to a folder for our state.",
         )
     })?;
-    Ok((
-        base.config_dir().join("files-agent"),
-        base.state_dir().unwrap_or_else(|| base.data_dir()).join("files-agent"),
-    ))
+    let state = base.state_dir().unwrap_or_else(|| base.data_dir());
+    Ok([base.config_dir(), state, base.cache_dir()].map(|folder| folder.join("files-agent")))
 }

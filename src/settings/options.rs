@@ -26,7 +26,10 @@ pub enum ModelKind {
 
 #[derive(Args, Clone, Debug, Default)]
 pub struct Options {
-    /// The drive to work on [default: fake]
+    /// A folder or mounted share to work on
+    #[arg(long, global = true, value_name = "DIR", help_heading = "Drive", conflicts_with_all = ["target", "fixture", "business"])]
+    pub root: Option<PathBuf>,
+    /// Another kind of drive [default: the root that `init` saved, else fake]
     #[arg(long, global = true, help_heading = "Drive")]
     pub target: Option<TargetKind>,
     /// Other sample data for the fake

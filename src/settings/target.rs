@@ -6,6 +6,7 @@ use agent::Target;
 use drive::FileId;
 use platform::Credentials;
 use platform::fake::{Database, Fixture};
+use skills::Rules;
 use supervision::{Code, Error, Result};
 
 use super::config::Business;
@@ -24,8 +25,8 @@ impl Settings {
         }
     }
 
-    /// The drive, and the only files that may be written there if the business lists them.
-    pub(super) fn target(&self, writes: bool) -> Result<(Target, Option<BTreeSet<FileId>>)> {
+    /// The drive, and the only files that may be written there if the business lists them, and its rules.
+    pub(super) fn target(&self, writes: bool) -> Result<(Target, Option<BTreeSet<FileId>>, Rules)> {
         let actor_kinds = |kind: &String| kind == "user" || kind == "system";
         let actor_kind = self.vars.parsed("AS_ACTOR_KIND", "user or system", actor_kinds)?;
         if self.options.target != Some(TargetKind::Live) {
@@ -37,9 +38,13 @@ impl Settings {
                     hint,
                 ));
             }
+            if let Some(root) = self.root()? {
+                let rules = super::root::rules(&root)?;
+                return Ok((Target::Folder(self.folder_setup(root, &rules)), None, rules));
+            }
             let fixture = self.fixture()?;
             let data = fixture.digest().to_string();
-            return Ok((Target::Fake { data, database: Database::new(fixture, Vec::new())? }, None));
+            return Ok((Target::fake(Database::new(fixture, Vec::new())?, data), None, Rules::built_in()?));
         }
         if self.options.fixture.is_some() {
             return Err(Error::new(
@@ -60,7 +65,7 @@ impl Settings {
         };
         let credentials = self.credentials(name, &business)?;
         let timeout = self.seconds("FILES_AGENT_TIMEOUT", 0.1, 60.0)?;
-        Ok((Target::Live { url, credentials, actor_kind, timeout }, business.write_ids))
+        Ok((Target::Live { url, credentials, actor_kind, timeout }, business.write_ids, Rules::built_in()?))
     }
 
     fn live_write_gates(&self, name: &str, business: &Business) -> Result<()> {

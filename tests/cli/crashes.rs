@@ -88,6 +88,27 @@ fn writes_that_land_after_a_rerun_leave_one_note_and_one_escalation() {
 }
 
 #[test]
+fn a_move_that_lands_after_its_retry_was_undone_can_be_undone_too() {
+    let server = Server::start(&["--faults", "late_write:FileAttachment.update@1:5000"]);
+    let (user, start) = (User::live(&server.url), server.state().files());
+    let failed = user.json(&["tidy", "--apply"], 1);
+    assert_eq!((&failed["status"], &failed["error"]["code"]), (&"failed".into(), &"write_failed".into()));
+    let mut writes = 10 + user.json(&["tidy", "--apply"], 0)["writes"].as_u64().unwrap();
+    while let Some(undone) = serde_json::from_str::<serde_json::Value>(
+        &user.run(&["undo", "last", "--json"]).stdout,
+    )
+    .unwrap()["writes"]
+        .as_u64()
+        .filter(|undone| *undone > 0)
+    {
+        writes += undone;
+    }
+    wait_until(|| server.state().rows("write_log").len() as u64 == writes);
+    while user.run(&["undo", "last"]).code == 0 {}
+    assert_eq!(server.state().files(), start);
+}
+
+#[test]
 fn nothing_is_written_when_the_journal_or_the_log_cannot_be() {
     for folder in ["journals", "runs"] {
         let server = Server::start(&[]);

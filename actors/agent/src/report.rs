@@ -1,14 +1,14 @@
 //! What a run did, as `--json` prints it. The field names are released.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use budget::Cost;
-use drive::{PlanId, Record, RunId, text};
+use drive::{PlanId, Record, RunId, Status, text};
 use guard::Done;
 use serde::{Deserialize, Serialize};
-use supervision::{Code, Error};
+use supervision::{Code, Error, Tally};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
 #[serde(rename_all = "snake_case")]
@@ -55,6 +55,11 @@ pub struct Report {
     pub sample: bool,
     /// The kind of model, if one was asked.
     pub model: Option<String>,
+    /// The call, in a run that made just one without a model.
+    #[serde(skip)]
+    pub done: Option<Arc<Done>>,
+    #[serde(skip)]
+    pub actors: BTreeMap<&'static str, Tally>,
 }
 
 /// A paragraph that follows the facts.
@@ -82,7 +87,9 @@ impl Report {
             )));
         }
         remarks.extend(self.warnings.iter().cloned().map(Remark::Warning));
-        if self.error.is_some() && (self.writes > 0 || !self.records.is_empty()) {
+        if self.error.as_ref().is_some_and(|error| error.code != Code::WriteFailed)
+            && (self.writes > 0 || !self.records.is_empty())
+        {
             let writes = text::count(self.writes as usize, "write");
             remarks.push(Remark::Warning(format!("The run stopped early, after {writes}.")));
         }
@@ -103,6 +110,14 @@ impl Report {
             [skills::answer::render(&self.records).plain().trim_end().to_string()].into_iter().chain(remarks);
         paragraphs.filter(|text| !text.is_empty()).collect::<Vec<_>>().join("\n\n")
     }
+}
+
+pub(crate) fn failed_writes(records: &[Record]) -> Option<Error> {
+    let failed = records.iter().filter(|record| record.status == Status::Failed).count();
+    let message = format!("{} failed or could not be confirmed.", text::count(failed, "write"));
+    (failed > 0).then(|| {
+        Error::new(Code::WriteFailed, message, "The answer gives each cause. Running it again is safe.")
+    })
 }
 
 /// The records of all calls, less those of a call that wrote nothing and found what an earlier one did.

@@ -1,11 +1,10 @@
 //! One run: a supervisor, its actors, a log, and a report at the end whatever happened.
 
-use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
 use budget::{Budget, Caps};
-use drive::{Reader, RunId};
+use drive::{Progress, Reader, RunId};
 use guard::{Call, Guard, Policy, Setup};
 use platform::Platform;
 use serde_json::json;
@@ -17,7 +16,7 @@ use tracing::{Instrument, Span};
 
 use crate::actor::{AgentActor, Ask, Conclusion};
 use crate::model::{Model, Provider};
-use crate::report::{Report, RunStatus, records_of};
+use crate::report::{Report, RunStatus, failed_writes, records_of};
 use crate::target::Target;
 
 pub struct RunConfig {
@@ -32,17 +31,21 @@ pub struct RunConfig {
     pub uncertain_hold: Duration,
     pub store: Store,
     pub secrets: Secrets,
+    pub progress: Progress,
     pub kill_points: Vec<KillPoint>,
+    /// A log to add to, which its owner closes. Without one the run has a log of its own.
+    pub log: Option<Trace>,
 }
 
 pub struct Run {
     pub id: RunId,
     pub reader: Reader,
-    pub platform: Platform,
+    /// Absent on a folder drive.
+    pub platform: Option<Platform>,
     supervisor: Supervisor,
     question: Arc<str>,
     target: &'static str,
-    log: PathBuf,
+    owns_log: bool,
     trace: Trace,
     budget: Budget,
     guard: Guard,
@@ -62,7 +65,9 @@ impl Run {
             uncertain_hold,
             store,
             secrets,
+            progress,
             kill_points,
+            log,
         } = config;
         let now = jiff::Zoned::now();
         let id = RunId::from(format!(
@@ -83,11 +88,21 @@ impl Run {
             command,
         );
         let supervisor = Supervisor::start(kill_points).instrument(span.clone()).await?;
-        let (kind, drive, journal) = (target.kind(), target.drive(), target.journal(&id));
-        let log = store.runs().join(format!("{id}.jsonl"));
-        let started = json!({"command": command, "question": question, "target": kind, "drive": drive, "mode": policy.mode.to_string()});
-        let trace =
-            Trace::start(&supervisor, &store, &secrets, (id.as_str(), &log), ("run_started", started))?;
+        let (kind, drive, journal) = (target.kind(), target.drive(), target.journal());
+        let started = json!({"run": id, "command": command, "question": question, "target": kind, "drive": drive, "mode": policy.mode.to_string()});
+        let owns_log = log.is_none();
+        let trace = match log {
+            Some(log) => {
+                log.event("run_started", started).instrument(span.clone()).await.map(|()| log.shared())?
+            }
+            None => Trace::start(
+                &supervisor,
+                &store,
+                &secrets,
+                (id.as_str(), &store.run_log(id.as_str())),
+                ("run_started", started),
+            )?,
+        };
         let budget = Budget::start(&supervisor, caps);
         let (reader, writer, platform) = target.start(&supervisor, &trace, &budget)?;
         let setup = Setup {
@@ -103,6 +118,7 @@ impl Run {
             policy,
             uncertain_hold,
             store,
+            progress,
             trace: trace.clone(),
             reader: reader.clone(),
             skills: Skills::start(&supervisor, &reader, rules),
@@ -115,7 +131,7 @@ impl Run {
             supervisor,
             question: question.into(),
             target: kind,
-            log,
+            owns_log,
             trace,
             budget,
             guard,
@@ -148,7 +164,10 @@ impl Run {
     /// Makes one call with no model.
     pub async fn call(self, call: Call) -> Report {
         let done = self.guard.call("1", call).instrument(self.span.clone()).await;
-        self.finish(done.map_or_else(Some, |done| done.error.clone())).await
+        let report = self
+            .finish(done.as_ref().map_or_else(|error| Some(error.clone()), |done| done.error.clone()))
+            .await;
+        Report { done: done.ok(), ..report }
     }
 
     pub async fn finish(self, error: Option<Error>) -> Report {
@@ -174,10 +193,12 @@ impl Run {
             writes: calls.iter().map(|done| done.writes).sum(),
             unverified_ids: conclusion.unverified,
             warnings: conclusion.warnings,
-            trace: self.log.clone(),
+            trace: self.trace.path().into(),
             cost: cost.clone().unwrap_or_default(),
             records: records_of(&calls),
             error: None,
+            done: None,
+            actors: Default::default(),
             sample: self.target == "fake",
             model: model.map(String::from),
         };
@@ -186,16 +207,23 @@ impl Run {
             (report.ok, report.status) = (report.error.is_none(), RunStatus::after(report.error.as_ref()));
             report.answer = report.plain_answer();
         };
-        end(&mut report, conclusion.error.or(cost.err()));
+        let failed_writes = failed_writes(&report.records);
+        end(&mut report, conclusion.error.or(cost.err()).or(failed_writes));
         let last = json!({
             "status": report.status, "error": report.error, "answer": report.answer, "plan": report.plan,
             "writes": report.writes, "unverified_ids": report.unverified_ids, "cost": report.cost,
         });
-        if let (Err(error), true) =
-            (self.trace.close("run_ended", last).instrument(self.span()).await, report.ok)
-        {
+        let log_end = async {
+            if self.owns_log {
+                self.trace.close("run_ended", last).await
+            } else {
+                self.trace.event("run_ended", last).await
+            }
+        };
+        if let (Err(error), true) = (log_end.instrument(self.span()).await, report.ok) {
             end(&mut report, Some(error));
         }
+        report.actors = self.supervisor.tally();
         if let Some(error) = &report.error {
             self.span.record("otel.status_code", "error").record("error.type", error.code.to_string());
         }

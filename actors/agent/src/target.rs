@@ -4,18 +4,23 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use budget::Budget;
-use drive::{Reader, RunId, Writer};
+use drive::{Reader, Writer};
 use platform::fake::{self, Database};
 use platform::{Connection, Credentials, Platform, Transport};
 use supervision::{Result, Supervisor};
 use trace::Trace;
 use url::Url;
+use uuid::Uuid;
 
+#[derive(Clone)]
 pub enum Target {
-    /// `data` names the fixture, so that a plan made in one process can be applied in the next.
+    Folder(folder::Setup),
+    /// `data` names the fixture, so that a plan made in one process can be applied in the next. `instance`
+    /// names this copy of it, which no earlier journal describes.
     Fake {
         database: Arc<Database>,
         data: String,
+        instance: Uuid,
     },
     Live {
         url: Url,
@@ -26,8 +31,14 @@ pub enum Target {
 }
 
 impl Target {
+    /// Clones of the result are one drive, with one journal.
+    pub fn fake(database: Arc<Database>, data: String) -> Self {
+        Self::Fake { database, data, instance: Uuid::new_v4() }
+    }
+
     pub fn kind(&self) -> &'static str {
         match self {
+            Self::Folder(_) => "folder",
             Self::Fake { .. } => "fake",
             Self::Live { .. } => "live",
         }
@@ -36,16 +47,16 @@ impl Target {
     /// Stored in plans and journals: changing its form would orphan them.
     pub fn drive(&self) -> String {
         match self {
+            Self::Folder(setup) => setup.root.display().to_string(),
             Self::Fake { data, .. } => format!("the sample drive {data}"),
             Self::Live { url, .. } => url.as_str().trim_end_matches('/').into(),
         }
     }
 
-    /// An in-memory drive starts anew in every process, so no earlier journal describes it.
-    pub(crate) fn journal(&self, run: &RunId) -> String {
+    pub(crate) fn journal(&self) -> String {
         match self {
-            Self::Fake { .. } => format!("{} in {run}", self.drive()),
-            Self::Live { .. } => self.drive(),
+            Self::Fake { instance, .. } => format!("{} {instance}", self.drive()),
+            Self::Folder(_) | Self::Live { .. } => self.drive(),
         }
     }
 
@@ -54,8 +65,12 @@ impl Target {
         supervisor: &Supervisor,
         trace: &Trace,
         budget: &Budget,
-    ) -> Result<(Reader, Writer, Platform)> {
+    ) -> Result<(Reader, Writer, Option<Platform>)> {
         let connection = match self {
+            Self::Folder(setup) => {
+                let (reader, writer) = folder::start(supervisor, setup);
+                return Ok((reader, writer, None));
+            }
             Self::Fake { database, .. } => Connection {
                 credentials: Credentials::Password {
                     email: "sample@example.com".into(),
@@ -69,6 +84,7 @@ impl Target {
                 Connection { transport: Transport::Http(url), credentials, actor_kind, timeout }
             }
         };
-        platform::start(supervisor, connection, trace, budget)
+        let (reader, writer, platform) = platform::start(supervisor, connection, trace, budget)?;
+        Ok((reader, writer, Some(platform)))
     }
 }

@@ -3,19 +3,16 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use drive::{Action, Plan, PlanId, Reader, RunId, Status, Writer};
-use jiff::Timestamp;
+use drive::{Progress, Reader, RunId, Writer};
 use parking_lot::Mutex;
-use serde_json::{Value, json};
-use skills::{Context, Request, Skills};
+use serde_json::json;
+use skills::{Context, Skills};
 use store::Store;
-use supervision::{Addr, Code, Error, Once, Reply, Result, Service, Supervisor};
+use supervision::{Addr, Once, Reply, Result, Service, Supervisor};
 use trace::Trace;
 use tracing::Instrument;
 
-use crate::history::History;
-use crate::pen::Pen;
-use crate::{Call, Done, Policy, apply, journal, plans, records, undo};
+use crate::{Call, Done, Policy, dispatch};
 
 /// What the guard needs of its run.
 pub struct Setup {
@@ -32,6 +29,7 @@ pub struct Setup {
     pub trace: Trace,
     pub reader: Reader,
     pub skills: Skills,
+    pub progress: Progress,
 }
 
 struct GuardMsg {
@@ -98,102 +96,8 @@ impl Shared {
     }
 
     async fn route(&self, call: &Call, done: &mut Done) -> Result<()> {
-        let setup = &self.setup;
-        setup.policy.check(call)?;
-        match call {
-            Call::Direct { tool, arguments } => {
-                done.result = match setup.reader.direct(tool, arguments.clone()).await? {
-                    Value::Object(fields) => fields,
-                    other => [("result".into(), other)].into_iter().collect(),
-                };
-                Ok(())
-            }
-            Call::Skill(request @ Request::TriageFolder { .. }) if setup.policy.applies_triage() => {
-                // The locks come first, so that the plan is made from what an earlier run left.
-                let mut pen = self.pen(done).await?;
-                let held = pen.history().held(Timestamp::now(), setup.uncertain_hold);
-                let result = match self.triage(request, &held, "apply", pen.done).await {
-                    Ok(plan) => apply::plan(&mut pen, &plan).await,
-                    Err(error) => Err(error),
-                };
-                pen.finish(result)
-            }
-            Call::Skill(request @ Request::TriageFolder { .. }) => {
-                let held = self.history()?.held(Timestamp::now(), setup.uncertain_hold);
-                let plan = self.triage(request, &held, "plan", done).await?;
-                let planned = |step| records::escalation(step, Action::Escalate, Status::Planned);
-                done.records.extend(plan.escalations.iter().map(planned));
-                Ok(())
-            }
-            Call::Skill(request) => {
-                let finding = setup.skills.run(request.clone(), setup.context.clone()).await?;
-                (done.records, done.result) = (finding.records, finding.result);
-                Ok(())
-            }
-            Call::ApplyPlan(id) => self.apply_saved(id, done).await,
-            Call::Undo { target, file, preview: true } => {
-                undo::preview(&self.history()?, target, file.as_deref(), done)
-            }
-            Call::Undo { target, file, preview: false } => {
-                let mut pen = self.pen(done).await?;
-                let result = undo::run(&mut pen, target, file.as_deref()).await;
-                pen.finish(result)
-            }
-        }
-    }
-
-    async fn pen<'a>(&'a self, done: &'a mut Done) -> Result<Pen<'a>> {
-        Pen::take(&self.setup, self.writer.lock().await, done).await
-    }
-
-    fn history(&self) -> Result<History> {
-        journal::read(&self.setup.store, &journal::path(&self.setup.store, &self.setup.journal))
-    }
-
-    /// Runs the skill and saves its plan, less the escalations of `held` files.
-    async fn triage(
-        &self,
-        request: &Request,
-        held: &std::collections::HashSet<drive::FileId>,
-        mode: &str,
-        done: &mut Done,
-    ) -> Result<Plan> {
-        let setup = &self.setup;
-        let mut finding = setup.skills.run(request.clone(), setup.context.clone()).await?;
-        let (held, escalations): (Vec<_>, _) =
-            finding.escalations.into_iter().partition(|step| held.contains(&step.file));
-        let plan = Plan { drive: setup.drive.clone(), moves: finding.moves, escalations };
-        done.plan = (!plan.is_empty()).then(|| plans::save(&setup.store, &setup.run, &plan)).transpose()?;
-
-        let marks = [("mode".to_string(), json!(mode)), ("plan".to_string(), json!(done.plan))];
-        if let Some(heading) = finding.records.iter_mut().find(|record| record.action == Action::Triage) {
-            heading.details.extend(marks.clone());
-        }
-        // The skill lists each file's tier under `plan`; callers know that key as the plan's id.
-        let files = finding.result.remove("plan").map(|files| ("files".to_string(), files));
-        done.result = finding.result.into_iter().chain(files).chain(marks).collect();
-        done.records.extend(finding.records.into_iter().chain(held.iter().map(records::escalation_held)));
-        Ok(plan)
-    }
-
-    async fn apply_saved(&self, id: &PlanId, done: &mut Done) -> Result<()> {
-        let saved = plans::load(&self.setup.store, id.as_str())?;
-        if saved.plan.drive != self.setup.drive {
-            let message = format!(
-                "Plan {} was made for {}, and this is {}.",
-                saved.id, saved.plan.drive, self.setup.drive
-            );
-            return Err(Error::new(
-                Code::WrongDrive,
-                message,
-                "Choose the drive as you did when you made the plan.",
-            ));
-        }
-        let mut pen = self.pen(done).await?;
-        pen.done.records.push(records::apply_heading(&saved.id, "apply"));
-        pen.done.plan = Some(saved.id);
-        let result = apply::plan(&mut pen, &saved.plan).await;
-        pen.finish(result)
+        self.setup.policy.check(call)?;
+        dispatch::call(&self.setup, &self.writer, call, done).await
     }
 }
 

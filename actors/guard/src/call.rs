@@ -20,6 +20,10 @@ pub enum Call {
         file: Option<String>,
         preview: bool,
     },
+    /// The open questions, under `questions` in the result.
+    Inbox,
+    /// Closes the question about this file without moving it.
+    Dismiss(String),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -32,11 +36,25 @@ pub enum UndoTarget {
 impl Call {
     pub fn tool(&self) -> &str {
         match self {
+            Self::Skill(Request::Place(_)) => "move_file",
             Self::Skill(request) => request.skill().into(),
             Self::Direct { tool, .. } => tool,
             Self::ApplyPlan(_) => "apply_plan",
             Self::Undo { .. } => "undo_run",
+            Self::Inbox => "inbox_list",
+            Self::Dismiss(_) => "inbox_dismiss",
         }
+    }
+
+    /// A triage is not among these: its plan is only a value until the policy has it applied.
+    pub fn writes(&self) -> bool {
+        matches!(
+            self,
+            Self::Skill(Request::Place(_))
+                | Self::ApplyPlan(_)
+                | Self::Undo { preview: false, .. }
+                | Self::Dismiss(_)
+        )
     }
 }
 

@@ -3,13 +3,13 @@
 //! Invariant: a file is escalated at most once. What the drive lists as ours is not sent again, and neither
 //! is what the journal says may still be in flight.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::HashMap;
 
-use drive::{Action, Effect, Escalation, FileFilter, FileId, Handover, Outcome, PartyId, Route, Status};
-use futures::future::try_join_all;
+use drive::{Action, Effect, Escalation, FileId, Outcome, PartyId, Route, Status};
 use jiff::Timestamp;
 use supervision::{Code, Error, Result};
 
+use crate::inbox;
 use crate::pen::Pen;
 use crate::records::{self, ESCALATE, escalation};
 
@@ -17,21 +17,23 @@ pub(crate) async fn all(pen: &mut Pen<'_>, escalations: &[Escalation]) -> Result
     if escalations.is_empty() {
         return Ok(());
     }
-    let (handover, waiting) = match look(pen, escalations).await {
-        Err(error) if !error.ends_run() => {
-            pen.done
-                .records
-                .extend(escalations.iter().map(|step| records::escalation_not_sent(step, &error)));
-            return Ok(());
-        }
-        seen => seen?,
-    };
+    let reader = &pen.setup.reader;
+    let (handover, present) =
+        match futures::try_join!(reader.handover(), inbox::present(reader, escalations.iter())) {
+            Err(error) if !error.ends_run() => {
+                pen.done
+                    .records
+                    .extend(escalations.iter().map(|step| records::escalation_not_sent(step, &error)));
+                return Ok(());
+            }
+            seen => seen?,
+        };
     let held = pen.history().held(Timestamp::now(), pen.setup.uncertain_hold);
     let asked = |ours| {
         handover.asked.iter().filter(move |asked| asked.ours == ours).map(|asked| (&asked.file, &asked.id))
     };
     let (ours, theirs): (HashMap<_, _>, HashMap<_, _>) = (asked(true).collect(), asked(false).collect());
-    let mut sessions = Sessions::default();
+    let (mut sessions, mut for_inbox) = (Sessions::default(), Vec::new());
 
     for step in escalations {
         let unsent = if let Some(reason) = pen.setup.policy.scope.excludes(&step.file, &step.folder) {
@@ -40,11 +42,14 @@ pub(crate) async fn all(pen: &mut Pen<'_>, escalations: &[Escalation]) -> Result
             escalation(step, Action::AlreadyEscalated, Status::Skipped).with("escalation_id", id)
         } else if held.contains(&step.file) {
             records::escalation_held(step)
-        } else if !waiting.contains(&step.file) {
-            let why = format!("it is no longer in {}", step.folder.name);
+        } else if !inbox::still_stands(step, &present) {
+            let why = format!("it has changed or left {}", step.folder.name);
             escalation(step, Action::Escalate, Status::Skipped).with("why", why)
         } else if let Route::Closed(why) = &handover.route {
             escalation(step, Action::CannotEscalate, Status::Skipped).with("why", why)
+        } else if handover.route == Route::Inbox {
+            for_inbox.push(step);
+            continue;
         } else {
             let assignee = assignee(&handover.route, step);
             match sessions.for_file(pen, assignee.as_ref().map(|_| &step.file)).await? {
@@ -67,17 +72,7 @@ pub(crate) async fn all(pen: &mut Pen<'_>, escalations: &[Escalation]) -> Result
         };
         pen.done.records.push(unsent);
     }
-    Ok(())
-}
-
-/// The drive's escalations, and the files that are still where the plan saw them.
-async fn look(pen: &mut Pen<'_>, escalations: &[Escalation]) -> Result<(Handover, HashSet<FileId>)> {
-    let reader = &pen.setup.reader;
-    let folders: BTreeSet<_> = escalations.iter().map(|step| &step.folder.id).collect();
-    let listings =
-        try_join_all(folders.into_iter().map(|folder| reader.files(FileFilter::In(folder.clone()))));
-    let (handover, listings) = futures::try_join!(reader.handover(), listings)?;
-    Ok((handover, listings.iter().flat_map(|listing| &listing.files).map(|file| file.id.clone()).collect()))
+    inbox::ask(pen, for_inbox)
 }
 
 /// The file's own party if it can be assigned, else the first person who can.

@@ -6,7 +6,7 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use drive::{Effect, Outcome, RunId, StepKey};
+use drive::{Effect, Escalation, FileId, Outcome, RunId, Stamp, StepKey};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use store::{Lock, Log, Store, storage_error};
@@ -22,7 +22,11 @@ const LOCK_PATIENCE: Duration = Duration::from_secs(120);
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub(crate) enum Entry {
     /// Precedes what one process appends, and gives the format of those lines.
-    Begin { format: u32, run: RunId, drive: String },
+    Begin {
+        format: u32,
+        run: RunId,
+        drive: String,
+    },
     Intent {
         key: StepKey,
         at: Timestamp,
@@ -31,7 +35,21 @@ pub(crate) enum Entry {
         undoes: Option<StepKey>,
     },
     /// A later outcome replaces an earlier one.
-    Outcome { key: StepKey, at: Timestamp, outcome: Outcome },
+    Outcome {
+        key: StepKey,
+        at: Timestamp,
+        outcome: Outcome,
+    },
+    /// A question enters the inbox, replacing any about the same path.
+    Asked {
+        at: Timestamp,
+        question: Box<Escalation>,
+    },
+    Dismissed {
+        at: Timestamp,
+        file: FileId,
+        stamp: Stamp,
+    },
 }
 
 pub(crate) fn path(store: &Store, name: &str) -> PathBuf {

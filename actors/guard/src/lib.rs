@@ -6,8 +6,10 @@
 mod actor;
 mod apply;
 mod call;
+mod dispatch;
 mod escalate;
 mod history;
+mod inbox;
 mod journal;
 mod pen;
 pub mod plans;

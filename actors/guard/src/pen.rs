@@ -11,7 +11,7 @@ use serde_json::json;
 use supervision::{Code, Error, Result};
 use tokio::sync::MutexGuard;
 
-use crate::history::History;
+use crate::history::{History, Step};
 use crate::journal::{self, Entry, Journal};
 use crate::{Done, Setup, records};
 
@@ -27,6 +27,25 @@ pub(crate) struct Pen<'a> {
 
 /// An effect, and the step that it takes back, if any.
 pub(crate) type Intent = (Effect, Option<StepKey>);
+
+/// Reads the drive for each write whose outcome is unknown. Those that may still be in flight are left out.
+pub(crate) async fn settle(
+    setup: &Setup,
+    writer: &Writer,
+    history: &History,
+) -> Result<Vec<(Step, Outcome)>> {
+    let open: Vec<_> = history.open().into_iter().map(|(step, _)| step).collect();
+    if open.is_empty() {
+        return Ok(Vec::new());
+    }
+    let found = writer.settle(open.iter().map(|step| step.effect.clone()).collect()).await?;
+    let never = || Outcome::Refused(Error::new(Code::WriteNotConfirmed, "The write never showed.", ""));
+    let lapsed = |step: &Step| !step.may_be_in_flight(Timestamp::now(), setup.uncertain_hold);
+    let known = |(step, found): (&Step, Option<Outcome>)| {
+        Some((step.clone(), found.or_else(|| lapsed(step).then(never))?))
+    };
+    Ok(open.into_iter().zip(found).filter_map(known).collect())
+}
 
 impl<'a> Pen<'a> {
     /// Waits for both locks, then settles what earlier runs left unknown.
@@ -47,23 +66,34 @@ impl<'a> Pen<'a> {
         self.writer.batch()
     }
 
-    /// Only records what happened. Finishing or reversing it is left to the apply or undo that follows.
+    /// Records what became of earlier writes, and has the drive finish those that were left half done.
     async fn recover(&mut self) -> Result<()> {
-        let open: Vec<_> = self.history().open().into_iter().cloned().collect();
-        if open.is_empty() {
-            return Ok(());
-        }
-        let found = self.writer.settle(open.iter().map(|step| step.effect.clone()).collect()).await?;
-        let (now, mut entries) = (Timestamp::now(), Vec::new());
-        for (step, found) in open.into_iter().zip(found) {
-            let lapsed = !step.may_be_in_flight(now, self.setup.uncertain_hold);
-            let never =
-                || Outcome::Refused(Error::new(Code::WriteNotConfirmed, "The write never showed.", ""));
-            let Some(outcome) = found.or_else(|| lapsed.then(never)) else { continue };
-            if matches!(outcome, Outcome::Landed { .. }) {
-                self.done.records.push(records::recovered(&step));
+        let mut settled = settle(self.setup, &self.writer, self.history()).await?;
+        let half_done: Vec<_> =
+            settled.iter_mut().filter(|(_, outcome)| matches!(outcome, Outcome::Uncertain(_))).collect();
+        if !half_done.is_empty() {
+            let effects: Arc<[Effect]> = half_done.iter().map(|(step, _)| step.effect.clone()).collect();
+            let announcement = json!({"effects": effects.iter().map(records::summary).collect::<Vec<_>>()});
+            self.setup.trace.checkpoint("finish_intent", announcement).await?;
+            for ((_, outcome), finished) in half_done.into_iter().zip(self.writer.finish(effects).await?) {
+                *outcome = finished;
             }
-            entries.push(Entry::Outcome { key: step.key, at: now, outcome });
+        }
+        let landed = settled.iter().filter(|(_, outcome)| matches!(outcome, Outcome::Landed { .. }));
+        self.done.records.extend(landed.map(|(step, _)| records::recovered(step)));
+        let at = Timestamp::now();
+        self.note(
+            settled
+                .into_iter()
+                .map(|(step, outcome)| Entry::Outcome { key: step.key, at, outcome })
+                .collect(),
+        )
+    }
+
+    /// Adds entries that no write waits for.
+    pub fn note(&mut self, entries: Vec<Entry>) -> Result<()> {
+        if entries.is_empty() {
+            return Ok(());
         }
         self.unsynced = true;
         self.journal.append(entries)
@@ -75,8 +105,8 @@ impl<'a> Pen<'a> {
         intents: Vec<Intent>,
         report: impl Fn(&Effect, &Outcome) -> Option<Record>,
     ) -> Result<Vec<Outcome>> {
-        let first = self.next_step;
-        let key = |index: usize| StepKey { run: self.setup.run.clone(), step: first + index as u64 };
+        let (first, run) = (self.next_step, &self.setup.run);
+        let key = |index: usize| StepKey { run: run.clone(), step: first + index as u64 };
         let effects: Arc<[Effect]> = intents.iter().map(|(effect, _)| effect.clone()).collect();
         self.next_step += effects.len() as u64;
 
@@ -106,12 +136,7 @@ impl<'a> Pen<'a> {
 
         let at = Timestamp::now();
         let entries = outcomes.iter().cloned().enumerate();
-        self.unsynced = true;
-        self.journal.append(entries.map(|(index, outcome)| Entry::Outcome {
-            key: key(index),
-            at,
-            outcome,
-        }))?;
+        self.note(entries.map(|(index, outcome)| Entry::Outcome { key: key(index), at, outcome }).collect())?;
         self.setup.trace.event("write_outcome", json!({"step": first, "outcomes": outcomes})).await?;
         match outcomes.iter().filter_map(records::error_of).find(|error| error.ends_run()) {
             Some(error) => Err(error.clone()),

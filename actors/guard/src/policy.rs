@@ -21,15 +21,11 @@ pub struct Policy {
 
 impl Policy {
     pub fn check(&self, call: &Call) -> Result<()> {
-        match (call, self.mode) {
-            (Call::Skill(_) | Call::Direct { .. } | Call::Undo { preview: true, .. }, _)
-            | (_, Mode::WorkspaceWrite) => Ok(()),
-            (_, Mode::ReadOnly) => Err(Error::new(
-                Code::ReadOnlyMode,
-                format!("{} writes, and this run is read-only.", call.tool()),
-                "Run it again with --apply.",
-            )),
+        if call.writes() && self.mode == Mode::ReadOnly {
+            let message = format!("{} writes, and this run is read-only.", call.tool());
+            return Err(Error::new(Code::ReadOnlyMode, message, "Run it again with --apply."));
         }
+        Ok(())
     }
 
     /// Whether a triage's plan is applied before the tool returns.

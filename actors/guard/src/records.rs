@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 use supervision::Error;
 
 use crate::history::Step;
+use crate::inbox::Asked;
 
 pub(crate) const TRIAGE: &str = "triage_folder";
 pub(crate) const ESCALATE: &str = "escalate";
@@ -28,6 +29,7 @@ pub(crate) fn of_move(skill: &str, step: &Move, status: Status) -> Record {
         .with("to", &step.to.name)
         .with("from_folder_id", &step.from.id)
         .with("to_folder_id", &step.to.id)
+        .with("new_id", step.moved_id())
 }
 
 pub(crate) fn escalation(step: &Escalation, action: Action, status: Status) -> Record {
@@ -62,6 +64,24 @@ pub(crate) fn recovered(step: &Step) -> Record {
         }
         Effect::OpenSession { .. } => record.with("what", "a session"),
     }
+}
+
+/// For the undo of a move that the drive has not shown so far.
+pub(crate) fn still_in_flight(reversal: &Move) -> Record {
+    Record::new(UNDO, Action::SkipChanged, Status::Skipped)
+        .about(&reversal.file, &reversal.name)
+        .with("reason", "its move has not landed and still may; undo again in a few minutes")
+        .with("now_in", Value::Null)
+}
+
+/// An open question as `inbox list --json` gives it.
+pub(crate) fn question(Asked { asked_at, question }: &Asked) -> Value {
+    let ticket = question.ticket.as_ref();
+    let guesses: Vec<_> = ticket.iter().flat_map(|ticket| &ticket.guesses).map(|place| &place.id).collect();
+    json!({
+        "file": question.file, "name": question.name, "reason": question.reason, "asked_at": asked_at,
+        "release": ticket.is_some_and(|ticket| ticket.release), "guesses": guesses,
+    })
 }
 
 pub(crate) fn error_of(outcome: &Outcome) -> Option<&Error> {

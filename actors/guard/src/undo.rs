@@ -20,12 +20,16 @@ fn reversals(
 ) -> Result<(RunId, Vec<(Move, StepKey)>)> {
     let mut steps = history.undoable();
     let nothing = |what: String| {
-        let hint =
-            "Undo takes back moves made on this drive from this account; check --target and the run's id.";
+        let hint = "Check the run's id, and --root or --target. Only this account's runs are known, and sample data resets every time.";
         Error::new(Code::NothingToUndo, format!("{what}, so there is nothing to undo."), hint)
     };
     if let Some(file) = file {
-        let named = |step: &Move| step.file.as_str() == file || fold(&step.name) == fold(file);
+        let named = |step: &Move| {
+            let moved = step.moved_id();
+            [step.file.as_str(), moved.as_str(), drive::path::split(moved.as_str()).1, &step.name]
+                .map(fold)
+                .contains(&fold(file))
+        };
         steps.retain(|step| step.as_move().is_some_and(named));
     }
     let of_file = file.map(|file| format!(" of \"{}\"", name(file))).unwrap_or_default();
@@ -70,6 +74,7 @@ pub(crate) async fn run(pen: &mut Pen<'_>, target: &UndoTarget, file: Option<&st
     let mut allowed = Vec::new();
     for (step, undoes) in moves {
         match pen.setup.policy.scope.excludes_id(&step.file) {
+            _ if !pen.history().has_landed(&undoes) => pen.done.records.push(records::still_in_flight(&step)),
             Some(reason) => {
                 pen.done.records.push(records::out_of_scope(UNDO, &step.file, &step.name, &reason))
             }

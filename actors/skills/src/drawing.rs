@@ -65,7 +65,8 @@ impl<'a> Search<'a> {
         let mut drawings: Vec<_> =
             files.iter().filter(|file| !row(file).withheld).map(|file| Drawing::new(file, folders)).collect();
         drawings.sort_by_key(|drawing| Reverse(drawing.rank()));
-        let conflicts = conflicts(&drawings);
+        let mut conflicts = conflicts(&drawings);
+        conflicts.extend(drawings.iter().filter_map(|drawing| self.mislinked(drawing)));
         let current = drawings.iter().find(|drawing| drawing.in_use() && conflicts.is_empty());
 
         let code = text::name(&part.code);
@@ -99,6 +100,22 @@ impl<'a> Search<'a> {
         let conflict = |why| record(Action::Conflict, Status::Info).about(&part.id, &code).with("why", why);
         records.extend(conflicts.iter().map(conflict));
         self.finish(records, result)
+    }
+
+    /// The slip that look-alike codes invite: one part's drawing linked to the other.
+    fn mislinked(&self, drawing: &Drawing) -> Option<String> {
+        let name = text::fold(&drawing.file.name);
+        let opens = |part: &&&Part| {
+            let rest = name.strip_prefix(&text::fold(&part.code));
+            rest.and_then(|rest| rest.strip_prefix(['_', '-', ' ']))
+                .is_some_and(|rest| rest.starts_with("rev"))
+        };
+        let other = self.lookalikes.iter().find(opens).filter(|_| drawing.in_use())?;
+        Some(format!(
+            "{} is named for {}, a different part.",
+            text::name(&drawing.file.name),
+            text::name(&other.code)
+        ))
     }
 
     fn finish(&self, mut records: Vec<Record>, mut result: Value) -> Finding {

@@ -43,6 +43,8 @@ pub enum Code {
     PlatformError,
     WriteToolRefused,
     WriteNotConfirmed,
+    /// The run went on to its end, and at least one of its writes failed.
+    WriteFailed,
     NoProgress,
     TooManyPages,
     // A folder drive.

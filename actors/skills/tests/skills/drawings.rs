@@ -47,7 +47,8 @@ async fn any_doubt_names_no_drawing() {
         row
     }
     type Change = fn(&mut Sample);
-    let cases: [(Change, &str); 10] = [
+    let cases: [(Change, &str); 11] = [
+        (|sample| sample.file(REV_C).name = "KJ-BRKT-04_RevC.pdf".into(), "is named for KJ-BRKT-04"),
         (|sample| sample.row(REV_C).archived = true, "tagged released, yet is superseded"),
         (|sample| sample.row(REV_B).archived = false, "tagged superseded, yet is not archived"),
         (|sample| sample.row(REV_C).trashed = true, "every drawing of it is superseded"),
