@@ -1,0 +1,142 @@
+//! A drive's drawings by part, from one pass over its paths.
+
+use std::collections::{BTreeMap, HashMap};
+
+use drive::{File, path, text};
+
+use super::conventions::Conventions;
+use super::path::{Clue, Drawing, folders, read};
+use super::words::key;
+
+/// All that bears on one code, in the order of the paths.
+#[derive(Debug, Default)]
+pub(super) struct Family {
+    /// As the first file spells it.
+    pub code: String,
+    pub filed: Vec<Drawing>,
+    pub waiting: Vec<Drawing>,
+    pub clues: Vec<Clue>,
+    /// In an incoming folder, with no revision to read.
+    pub unread: Vec<Clue>,
+    /// Some drawing has exactly this code, not only this code and a variant.
+    pub listed: bool,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Index {
+    pub families: BTreeMap<String, Family>,
+}
+
+impl Index {
+    pub fn new(files: &[File], house: &Conventions, incoming: &[String]) -> Self {
+        let incoming: Vec<_> = incoming.iter().map(|folder| text::fold(folder.trim_matches('/'))).collect();
+        let mut ids: Vec<_> = files.iter().map(|file| file.id.as_str()).collect();
+        ids.sort_unstable_by_key(|id| path::split(id));
+        let mut index = Self::default();
+        let mut drawings = Vec::new();
+        for siblings in ids.chunk_by(|a, b| path::split(a).0 == path::split(b).0) {
+            let Some(first) = siblings.first() else { continue };
+            let above: Vec<_> = folders(first).collect();
+            let folder = text::fold(path::split(first).0);
+            // Where files land in the top folder, the folders below it are still filed.
+            let holds = |incoming: &String| {
+                *incoming == folder || (incoming != path::ROOT && path::is_within(&folder, incoming))
+            };
+            let waits = incoming.iter().any(holds);
+            for reading in siblings.iter().filter_map(|id| read(id, &above, house)) {
+                if reading.drawing.is_some() || !reading.clues.is_empty() {
+                    index.family(&reading.code).listed |= reading.drawing.is_some();
+                }
+                for clue in reading.clues {
+                    let family = index.families.entry(clue.key.clone()).or_default();
+                    match (waits, &clue.revision) {
+                        (false, _) => family.clues.push(clue),
+                        (true, None) => family.unread.push(clue),
+                        (true, Some(_)) => {}
+                    }
+                }
+                drawings.extend(reading.drawing.map(|drawing| (drawing, waits)));
+            }
+        }
+        drawings.into_iter().for_each(|(drawing, waits)| index.add(drawing, waits));
+        index
+            .families
+            .values_mut()
+            .for_each(|family| family.listed &= family.filed.len() + family.waiting.len() > 0);
+        index.cross_refer();
+        index
+    }
+
+    fn family(&mut self, code: &str) -> &mut Family {
+        let family = self.families.entry(key(code)).or_default();
+        if family.code.is_empty() {
+            family.code = code.into();
+        }
+        family
+    }
+
+    /// A drawing with a variant can also be asked for by its code and that variant.
+    fn add(&mut self, drawing: Drawing, waits: bool) {
+        // Other names may show that the variant, or its start, is part of the code.
+        let mut longer = (1..=drawing.variant.len()).rev().map(|words| lengthened(&drawing, words));
+        let known =
+            longer.find(|longer| self.families.get(&longer.key()).is_some_and(|family| family.listed));
+        let drawing = known.unwrap_or(drawing);
+        let whole = (!drawing.variant.is_empty()).then(|| lengthened(&drawing, drawing.variant.len()));
+        for drawing in whole.into_iter().chain([drawing]) {
+            let family = self.family(&drawing.code);
+            if waits { &mut family.waiting } else { &mut family.filed }.push(drawing);
+        }
+    }
+
+    /// `J100` may be a slip for `J-100`, and `J-100 LID` may be `J-100` with its title.
+    fn cross_refer(&mut self) {
+        let mut spellings: HashMap<_, Vec<_>> = HashMap::new();
+        let mut doubts = Vec::new();
+        for (key, family) in self.families.iter().filter(|(_, family)| !family.filed.is_empty()) {
+            spellings.entry(unspaced(key)).or_default().push((key, family));
+            let stem = key
+                .rmatch_indices('-')
+                .find_map(|(at, _)| self.families.get(&key[..at]).filter(|stem| stem.listed));
+            let plain = stem.filter(|_| !family.listed).into_iter().flat_map(|stem| &stem.filed);
+            doubts.extend(plain.filter(|drawing| drawing.variant.is_empty()).map(|drawing| (key, drawing)));
+        }
+        for twins in spellings.values() {
+            for (key, _) in twins {
+                let others = twins.iter().filter(|(other, _)| other != key);
+                doubts.extend(others.flat_map(|(_, family)| &family.filed).map(|drawing| (*key, drawing)));
+            }
+        }
+        let clue = |(key, drawing): (&String, &Drawing)| Clue {
+            id: drawing.id.clone(),
+            key: key.clone(),
+            status: drawing.status,
+            revision: Some(drawing.revision.clone()),
+            unmarked: false,
+        };
+        for clue in doubts.into_iter().map(clue).collect::<Vec<_>>() {
+            self.families.entry(clue.key.clone()).or_default().clues.push(clue);
+        }
+    }
+
+    /// The filed drawings of the part with this [`Drawing::key`], live or not.
+    pub fn drawings_of(&self, key: &str) -> &[Drawing] {
+        self.families.get(key).map_or(&[], |family| &family.filed)
+    }
+}
+
+/// The drawing with this many words of its variant read as the end of its code.
+fn lengthened(drawing: &Drawing, words: usize) -> Drawing {
+    let (end, variant) = drawing.variant.split_at(words);
+    let code = format!("{}-{}", drawing.code, end.join("-").to_uppercase());
+    Drawing { code, variant: variant.to_vec(), ..drawing.clone() }
+}
+
+/// A key with only the separators that stand between two digits.
+fn unspaced(key: &str) -> String {
+    let is_digit = |c: char| c.is_ascii_digit();
+    key.split('-').fold(String::new(), |joined, word| {
+        let separator = if joined.ends_with(is_digit) && word.starts_with(is_digit) { "-" } else { "" };
+        joined + separator + word
+    })
+}

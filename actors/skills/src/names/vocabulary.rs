@@ -1,0 +1,163 @@
+//! What single words and file extensions mean in a drawing office.
+
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Sense {
+    /// The file is out of use.
+    Retired,
+    /// The file is not issued yet.
+    Draft,
+    /// The file is another kind of document.
+    Kind,
+    /// Somebody's working copy.
+    Markup,
+    /// One of several views that together make a drawing.
+    View,
+    /// One of several ways to print or export a drawing.
+    Rendering,
+    Hand,
+    /// Says nothing of which part it is, or whose.
+    Filler,
+    /// A stage or a department: a folder of this name owns no part numbers.
+    Place,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Meaning {
+    pub sense: Sense,
+    /// The word also opens titles, as in Void Filler, Draft Tube and Inspection Cover.
+    pub in_titles: bool,
+}
+
+const WORDS: &[(Sense, bool, &str)] = &[
+    (
+        Sense::Retired,
+        false,
+        "superseded superceded obsolete obsoleted obs withdrawn cancelled canceled voided replaced outdated \
+         deprecated retired archived rejected scrapped donotuse",
+    ),
+    (
+        Sense::Retired,
+        true,
+        "old older void archive archives previous history legacy backup backups bak trash",
+    ),
+    (Sense::Draft, false, "wip drafts unreleased unapproved prelim preliminary proposed pending"),
+    (Sense::Draft, true, "draft"),
+    (
+        Sense::Kind,
+        false,
+        "quotation quotations quote quotes rfq rfqs report reports bom boms partslist invoice invoices \
+         certificate certificates cert certs datasheet datasheets checklist transmittal procedure instruction \
+         instructions specification specifications ecn ecr  fai ncr ppap coc photos email memo  \
+         minutes estimate calculation calculations traveller traveler templates",
+    ),
+    (
+        Sense::Kind,
+        true,
+        "inspection manual manuals spec specs order orders po eco list notes brief photo letter fair",
+    ),
+    (Sense::Markup, false, "edit edits edited markup markups redline redlines redlined comments conflicted"),
+    (Sense::View, false, "top bottom front back rear side section detail isometric exploded elevation"),
+    (Sense::Rendering, false, "flat formed folded sch schematic brd color colour bw"),
+    (Sense::Hand, false, "lh rh left right lhs rhs"),
+    (
+        Sense::Filler,
+        false,
+        "copy of for the and to by use this only not do scan scans scanned drawing drawings dwg dwgs drg print \
+         prints part parts no final new newer latest current updated released release approved signed stamped \
+         issued revision revisions rev revs version versions issues file files stuff hardware view views sheet \
+         sheets pdf pdfs dxf dxfs step stp iges stl cad export exports model models 2d 3d review",
+    ),
+    (
+        Sense::Place,
+        false,
+        "shared published live master masters controlled engineering design production manufacturing shop floor \
+         workshop laser cnc machining fabrication quality purchasing sales documents docs native source sources \
+         solidworks inventor autocad kicad eagle pcb gerber gerbers output outputs plots jobs projects customers \
+         clients prototype prototypes",
+    ),
+];
+
+pub(super) fn meaning(word: &str) -> Option<Meaning> {
+    static MEANINGS: LazyLock<HashMap<&str, Meaning>> = LazyLock::new(|| {
+        let entries = |&(sense, in_titles, words): &(Sense, bool, &'static str)| {
+            words.split(' ').map(move |word| (word, Meaning { sense, in_titles }))
+        };
+        WORDS.iter().flat_map(entries).collect()
+    });
+    // A status may be counted, as in draft2.
+    let uncounted = || {
+        let meaning = MEANINGS.get(word.strip_suffix(|c: char| c.is_ascii_digit())?)?;
+        matches!(meaning.sense, Sense::Retired | Sense::Draft).then_some(meaning)
+    };
+    MEANINGS.get(word).or_else(uncounted).copied()
+}
+
+/// Phrases that mean what one word does.
+pub(super) const PHRASES: &[(&[&str], &str)] = &[
+    (&["do", "not", "use"], "donotuse"),
+    (&["not", "in", "use"], "donotuse"),
+    (&["work", "in", "progress"], "wip"),
+    (&["in", "progress"], "wip"),
+    (&["not", "released"], "unreleased"),
+    (&["not", "approved"], "unreleased"),
+    (&["not", "for"], "unreleased"),
+    (&["for", "review"], "unreleased"),
+    (&["for", "approval"], "unreleased"),
+    (&["bill", "of", "materials"], "bom"),
+    (&["bills", "of", "materials"], "bom"),
+    (&["data", "sheet"], "datasheet"),
+    (&["purchase", "order"], "invoice"),
+    (&["delivery", "note"], "invoice"),
+    (&["change", "notice"], "ecn"),
+    (&["first", "article"], "fai"),
+    (&["inspection", "plan"], "checklist"),
+    (&["control", "plan"], "checklist"),
+    (&["test", "plan"], "checklist"),
+    (&["test", "results"], "report"),
+    (&["setup", "sheet"], "procedure"),
+    (&["packing", "slip"], "invoice"),
+];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Medium {
+    /// What is handed out. Without a revision in its name it may be newer than any.
+    Issue,
+    /// Models and pictures, which most firms keep without a revision.
+    Working,
+    /// Never handed out, but a higher revision in its name casts doubt.
+    Unknown,
+}
+
+/// The format that an extension stands for, or `None` for office documents, backups and side files.
+pub(super) fn format(extension: &str) -> Option<(&str, Medium)> {
+    let among = |list: &str| list.split(' ').any(|known| known == extension);
+    let medium = if among("pdf dwg dxf dwf dwfx dgn step stp iges igs tif tiff plt hpgl") {
+        Medium::Issue
+    } else if among(
+        "slddrw sldprt sldasm edrw eprt easm idw ipt iam prt asm drw par psm dft catpart catproduct catdrawing \
+         f3d fcstd 3dm skp rvt ifc x_t x_b sat jt stl 3mf obj scad svg ai eps png jpg jpeg sch brd kicad_sch \
+         kicad_pcb schdoc pcbdoc",
+    ) {
+        Medium::Working
+    } else if among(
+        "bak dwl dwl2 sv$ ac$ tmp temp lck lock lnk url log err old orig swp part crdownload ini db xls xlsx xlsm \
+         ods csv doc docx odt rtf txt md ppt pptx msg eml htm html xml json",
+    ) || extension.ends_with('~')
+        || extension.ends_with("-bak")
+    {
+        return None;
+    } else {
+        Medium::Unknown
+    };
+    let format = match extension {
+        "stp" => "step",
+        "igs" => "iges",
+        "tiff" => "tif",
+        "jpeg" => "jpg",
+        other => other,
+    };
+    Some((format, medium))
+}

@@ -1,0 +1,165 @@
+//! `find` and the register on real folders, where only names say what is current.
+
+use serde_json::{Value, json};
+
+use crate::share::Share;
+
+fn drive(files: &[&str]) -> Share {
+    let share = Share::new();
+    for file in files {
+        share.file(file, file);
+    }
+    share
+}
+
+fn targets<'a>(report: &'a Value, action: &str) -> Vec<&'a str> {
+    let records = report["records"].as_array().unwrap().iter().filter(|record| record["action"] == action);
+    sorted(records.map(|record| &record["target_id"]))
+}
+
+fn sorted<'a>(values: impl IntoIterator<Item = &'a Value>) -> Vec<&'a str> {
+    let mut texts: Vec<_> = values.into_iter().map(|value| value.as_str().unwrap()).collect();
+    texts.sort_unstable();
+    texts
+}
+
+fn register(share: &Share) -> Vec<Value> {
+    let report = share.user.json(&["find", "--all"], 0);
+    let entries =
+        report["records"].as_array().unwrap().iter().filter(|record| record["action"] == "register_entry");
+    entries.map(|record| record["details"].clone()).collect()
+}
+
+#[track_caller]
+fn says(report: &Value, words: &str) {
+    let answer = report["answer"].as_str().unwrap();
+    assert!(answer.contains(words), "{words:?} is not in:\n{answer}");
+}
+
+/// What `find` or the register gets wrong about a case.
+fn fault(line: &str) -> Option<String> {
+    let case: Value = serde_json::from_str(line).unwrap();
+    let share = drive(&sorted(case["files"].as_array().unwrap()));
+    if let Some(table) = case["drawings"].as_str() {
+        share.file("filing.toml", format!("[drawings]\n{table}\n"));
+    }
+    let expected = sorted(case["current"].as_array().into_iter().flatten());
+    let ran = share.user.run(&["find", case["part"].as_str().unwrap(), "--json"]);
+    let report: Value = serde_json::from_str(&ran.stdout).unwrap();
+    if targets(&report, "current_drawing") != expected || ran.code != i32::from(expected.is_empty()) {
+        return Some(format!("{line}\n{}\n", report["answer"].as_str().unwrap()));
+    }
+    let entries = register(&share);
+    let entry = entries.iter().find(|entry| entry["part"] == report["records"][0]["details"]["part"]);
+    let listed = sorted(entry.into_iter().flat_map(|entry| entry["files"].as_array().unwrap()));
+    (listed != expected).then(|| format!("{line}\nThe register has {entries:?}\n"))
+}
+
+fn all_hold(cases: &str, at_least: usize) {
+    assert!(cases.lines().count() >= at_least);
+    let faults: Vec<_> = cases.lines().filter_map(fault).collect();
+    assert!(faults.is_empty(), "{}", faults.join("\n"));
+}
+
+#[test]
+fn the_conventions_hold() {
+    all_hold(include_str!("../cases/revisions.jsonl"), 50);
+}
+
+#[test]
+fn the_conventions_hold_when_varied_and_combined() {
+    all_hold(include_str!("../cases/more-revisions.jsonl"), 60);
+}
+
+#[test]
+fn an_answer_accounts_for_every_file_of_the_part() {
+    let files = [
+        "D/K-210_RevC.pdf",
+        "D/K-210_RevB.pdf",
+        "D/K-210_RevB.dxf",
+        "D/K-210_RevE_DRAFT.pdf",
+        "Incoming/K-210_RevD.pdf",
+    ];
+    let share = drive(&files);
+    share.file("D/K-2100_RevA.pdf", "another part");
+    let report = share.user.json(&["find", "k 210"], 0);
+    let actions =
+        ["current_drawing", "superseded_drawing", "stale_export", "draft_drawing", "waiting_drawing"];
+    for (action, file) in actions.into_iter().zip(files) {
+        assert_eq!(targets(&report, action), [file]);
+    }
+    assert_eq!(targets(&report, "lookalike_part"), ["K-2100"]);
+    says(&report, "The current drawing of K-210 is revision C. Revision D is waiting to be released");
+    says(&report, "names only");
+    for (asked, verdict) in
+        [("rev c", "current"), ("B", "superseded"), ("D", "waiting"), ("E", "draft"), ("F", "not_found")]
+    {
+        let report = share.user.json(&["find", "K-210", "--revision", asked], 0);
+        assert_eq!(report["records"][0]["details"]["verdict"], verdict);
+    }
+}
+
+#[test]
+fn a_refusal_names_its_remedy_and_a_preliminary_issue_says_so() {
+    let share = drive(&["K-210_Rev2.pdf", "K-210_RevB.pdf", "QRS-ABC-ZZ-03-DR-A-1200-S2-P02.pdf"]);
+    says(&share.user.json(&["find", "K-210"], 1), "numbers-then-letters");
+    says(&share.user.json(&["find", "QRS-ABC-ZZ-03-DR-A-1200"], 0), "Issue P02 is only preliminary.");
+    share.file("filing.toml", "[drawings]\npattern = '(?<part>.+)'\n");
+    let error = share.user.json(&["find", "K-210"], 64)["error"].to_string();
+    assert!(error.contains("line 2") && error.contains("(?<revision>"), "{error}");
+}
+
+#[test]
+fn equal_bytes_are_harmless_copies() {
+    let share = Share::new();
+    for file in [
+        "Halden/K-210_RevC.pdf",
+        "Halden/K-210_RevC (1).pdf",
+        "Orwick/K-210_RevC.pdf",
+        "Halden/K-210 final.pdf",
+    ] {
+        share.file(file, "one drawing");
+    }
+    assert_eq!(targets(&share.user.json(&["find", "K-210"], 0), "current_drawing").len(), 3);
+    assert_eq!(register(&share)[0]["revision"], "C");
+    share.file("Halden/K-210_RevC (1).pdf", "one drawinG");
+    says(&share.user.json(&["find", "K-210"], 1), "are not the same file");
+}
+
+#[test]
+fn a_parts_list_adds_names_and_must_agree() {
+    let share = drive(&["00417_RevB.pdf", "K-210_RevC.pdf"]);
+    share.file("filing.toml", "[drawings]\nparts = 'parts.csv'\n");
+    share.file("parts.csv", "Part number,Name,Revision\n417,Pin,B\nK-210,Hinge,D\nK-300,Lid,A\n");
+    for code in ["417", "00417"] {
+        says(&share.user.json(&["find", code], 0), "00417 (Pin) is revision B");
+    }
+    says(&share.user.json(&["find", "K-210"], 1), "releases revision D, but the highest filed is C");
+    let row = |entry: &Value| {
+        json!([entry["part"], entry["name"], entry["revision"], entry["problems"].as_array().unwrap().len()])
+    };
+    let rows: Value = register(&share).iter().map(row).collect();
+    assert_eq!(
+        rows,
+        json!([["00417", "Pin", "B", 0], ["K-210", "Hinge", null, 1], ["K-300", "Lid", null, 1]])
+    );
+}
+
+#[cfg(unix)]
+#[test]
+fn a_gap_near_the_drawings_is_a_refusal_and_one_far_away_a_warning() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let share = drive(&["Works/Drawings/K-210_RevC.pdf"]);
+    for (folder, code, words) in
+        [("Office/Pay", 0, "might hold a newer revision"), ("Works/New", 1, "may hold a newer revision")]
+    {
+        let path = share.folder(folder).root.join(folder);
+        let set_mode = |mode| std::fs::set_permissions(&path, PermissionsExt::from_mode(mode)).unwrap();
+        set_mode(0o000);
+        // No folder is closed to the superuser.
+        let report = std::fs::read_dir(&path).is_err().then(|| share.user.json(&["find", "K-210"], code));
+        set_mode(0o700);
+        report.inspect(|report| says(report, words));
+    }
+}
