@@ -5,5 +5,8 @@ mod harness;
 mod settings;
 
 fn main() -> std::process::ExitCode {
+    if std::env::args_os().skip(1).eq([folder::text::WORKER_ARG]) {
+        return folder::text::serve_worker();
+    }
     cli::main().into()
 }
