@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Parser, Subcommand};
 
+use super::approvals::ApprovalsCommand;
 use super::inbox::InboxCommand;
 use crate::harness::HarnessCommand;
 use crate::settings::Options;
@@ -94,6 +95,11 @@ pub enum Command {
     /// Write a first filing.toml for a folder, and make that folder the default drive
     #[command(visible_alias = "setup")]
     Init { dir: Option<PathBuf> },
+    /// Approve or reject held calls, and grant or deny calls in advance
+    Approvals {
+        #[command(subcommand)]
+        command: Option<ApprovalsCommand>,
+    },
     /// Show who the agent is on the drive
     Whoami,
     /// List the tools that a model is offered

@@ -10,6 +10,7 @@ pub enum Exit {
     Failed = 1,
     Capped = 2,
     Refused = 3,
+    Pending = 5,
     Usage = 64,
 }
 
@@ -26,6 +27,8 @@ impl From<&Error> for Exit {
             Code::LiveWriteRefused | Code::ReadOnlyMode | Code::OutOfScope | Code::WrongDrive => {
                 Self::Refused
             }
+            Code::PlanGate | Code::PresetDenied | Code::ApprovalRejected | Code::NotOwnRun => Self::Refused,
+            Code::ApprovalPending => Self::Pending,
             Code::Usage | Code::BadConfig => Self::Usage,
             _ => Self::Failed,
         }

@@ -72,7 +72,7 @@ pub async fn whoami(app: &App) -> Result<Exit> {
 pub async fn tools(app: &App) -> Result<Exit> {
     let mut specs = Vec::new();
     let listed = inspect(app, "tools", async |run| {
-        specs = Registry::new(run.reader.direct_tools().await?).specs();
+        specs = Registry::new(run.reader.direct_tools().await?, true).specs();
         let tools = specs.iter().map(|tool| json!({"name": tool.name, "description": tool.description, "input_schema": tool.input_schema}));
         let mut listed = json!({"tools": tools.collect::<Vec<_>>()});
         if let Some(platform) = &run.platform {

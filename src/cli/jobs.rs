@@ -1,27 +1,42 @@
 //! The commands that make one run and print its answer.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
-use agent::{Report, Run};
+use agent::{Paused, Report, Run, RunConfig};
 use drive::Action;
-use guard::{Call, UndoTarget};
+use guard::{Call, Mode, Prompter, UndoTarget};
 use serde_json::{Value, json};
 use skills::{Request, Skill};
 use supervision::{Code, Error, Result};
 
-use super::{App, Exit, output};
+use super::{App, Exit, output, resume};
 use crate::settings::Job;
 
 const LONGEST_QUESTION: usize = 8_000;
 
 impl App {
+    /// In `prompt` mode on a terminal, the person there is asked.
+    pub fn config(&self, job: Job) -> Result<RunConfig> {
+        let ask: Prompter = Arc::new(|subject, steps| {
+            output::aside(skills::answer::render(steps).styled().trim_end());
+            output::confirm(&format!("Allow {}?", subject.tool))
+        });
+        Ok(RunConfig { prompter: self.out.is_interactive().then_some(ask), ..self.settings.run_config(job)? })
+    }
+
     pub async fn start(&self, job: Job) -> Result<Run> {
-        Run::start(self.settings.run_config(job)?).await
+        Run::start(self.config(job)?).await
     }
 
     /// One run that makes one call.
     pub async fn call(&self, job: Job, call: Call) -> Result<Report> {
-        Ok(self.with_progress(self.start(job).await?.call(call)).await)
+        self.call_with(self.config(job)?, call).await
+    }
+
+    async fn call_with(&self, config: RunConfig, call: Call) -> Result<Report> {
+        let report = self.with_progress(Run::start(config).await?.call(call)).await;
+        resume::keep(self, &report, None).await.map(|()| report)
     }
 
     pub fn conclude(&self, report: &Report) -> Exit {
@@ -38,19 +53,21 @@ fn skill(skill: Skill, arguments: Value) -> Result<Call> {
         .map_err(|error| Error::new(Code::Usage, error.message, "See `files-agent --help`."))
 }
 
-pub async fn ask(app: &App, question: String, apply: bool) -> Result<Exit> {
+pub async fn ask(app: &App, question: String, apply: bool, paused: Option<Paused>) -> Result<Exit> {
     if question.trim().is_empty() || question.chars().count() > LONGEST_QUESTION {
         let message = format!("A question has from 1 to {LONGEST_QUESTION} characters.");
         return Err(Error::new(Code::Usage, message, "Try: files-agent ask \"Tidy the incoming folder.\""));
     }
-    let config = app.settings.run_config(Job {
+    let config = app.config(Job {
         command: "ask",
-        question: Some(question),
+        question: Some(question.clone()),
         writes: apply,
         ..Job::default()
     })?;
     let provider = app.settings.provider()?;
-    Ok(app.conclude(&app.with_progress(Run::start(config).await?.ask(provider)).await))
+    let report = app.with_progress(Run::start(config).await?.resume(provider, paused)).await;
+    resume::keep(app, &report, Some((question, apply))).await?;
+    Ok(app.conclude(&report))
 }
 
 pub async fn find(app: &App, part: String, revision: Option<String>) -> Result<Exit> {
@@ -67,7 +84,8 @@ pub async fn find(app: &App, part: String, revision: Option<String>) -> Result<E
 pub async fn tidy(app: &App, folder: Option<String>, file: Option<String>, apply: bool) -> Result<Exit> {
     let folder = folder.map(|folder| app.settings.id_of(&folder));
     let call = skill(Skill::TriageFolder, json!({"folder_name": folder, "file": file}))?;
-    let job = Job { command: "tidy", writes: apply, folders: Vec::from_iter(folder), ..Job::default() };
+    let writes = apply || app.settings.options.permission_mode.is_some_and(|mode| mode != Mode::ReadOnly);
+    let job = Job { command: "tidy", writes, folders: Vec::from_iter(folder), ..Job::default() };
     Ok(app.conclude(&app.call(job, call).await?))
 }
 
@@ -78,22 +96,22 @@ pub async fn duplicates(app: &App, folder: Option<String>) -> Result<Exit> {
 }
 
 pub async fn apply(app: &App, plan: &str) -> Result<Exit> {
-    let mut config = app.settings.run_config(Job { command: "apply", writes: true, ..Job::default() })?;
+    let mut config = app.config(Job { command: "apply", writes: true, ..Job::default() })?;
     let saved = guard::plans::load(&app.settings.store, plan)?;
     // Whoever names a plan names the folders that it tidies.
     let (moves, escalations) = (saved.plan.moves.iter(), saved.plan.escalations.iter());
     let folders: BTreeSet<_> =
         moves.map(|step| &step.from.id).chain(escalations.map(|step| &step.folder.id)).collect();
     config.policy.scope.folders.extend(folders.into_iter().map(ToString::to_string));
-    Ok(app.conclude(&app.with_progress(Run::start(config).await?.call(Call::ApplyPlan(saved.id))).await))
+    Ok(app.conclude(&app.call_with(config, Call::ApplyPlan(saved.id)).await?))
 }
 
 pub async fn undo(app: &App, run: &str, file: Option<String>, preview: bool, yes: bool) -> Result<Exit> {
     let file = file.map(|file| app.settings.id_of(&file));
     let job = Job { command: "undo", writes: !preview, ..Job::default() };
-    let mut target =
-        if run.eq_ignore_ascii_case("last") { UndoTarget::Last } else { UndoTarget::Run(run.into()) };
-    if target == UndoTarget::Last && !preview && !yes && app.out.is_interactive() {
+    let mut target = UndoTarget::from(run);
+    let asks_anyway = app.settings.options.permission_mode == Some(Mode::Prompt);
+    if target == UndoTarget::Last && !preview && !yes && !asks_anyway && app.out.is_interactive() {
         let shown = app.call(job.clone(), Call::Undo { target, file: file.clone(), preview: true }).await?;
         let heading = shown.records.iter().find(|record| record.action == Action::Undo);
         let Some(run) = heading.and_then(|record| record.text("run")) else {

@@ -1,5 +1,6 @@
 //! The command line: from arguments to an exit code.
 
+pub mod approvals;
 mod args;
 mod demo;
 mod exit;
@@ -11,10 +12,12 @@ pub mod output;
 mod plans;
 mod progress;
 mod register;
+pub mod waterfall;
+mod resume;
 
 use clap::Parser;
 use supervision::{Code, Error, Result};
-use trace::SpanExport;
+use trace::{Collector, Telemetry};
 
 use self::args::{Cli, Command};
 pub use self::exit::Exit;
@@ -54,11 +57,11 @@ fn usage(problem: &clap::Error) -> Exit {
 fn start(cli: Cli, out: Output) -> Result<Exit> {
     let app = App { settings: Settings::load(cli.options)?, out };
     app.settings.warnings.iter().for_each(|warning| output::warn(warning));
-    let export = app.settings.vars.get("OTEL_EXPORTER_OTLP_ENDPOINT").and_then(|endpoint| {
-        SpanExport::start(&endpoint)
-            .inspect_err(|_| output::warn("OTEL_EXPORTER_OTLP_ENDPOINT is not a URL, so no spans are sent."))
-            .ok()
-    });
+    let collector = app.settings.vars.get("OTEL_EXPORTER_OTLP_ENDPOINT").map(|url| Collector::at(&url));
+    if matches!(collector, Some(None)) {
+        output::warn("OTEL_EXPORTER_OTLP_ENDPOINT is not a URL, so no spans are sent.");
+    }
+    let telemetry = Telemetry::start(collector.flatten());
     let runtime = tokio::runtime::Runtime::new().map_err(|cause| {
         Error::new(
             Code::ActorDown,
@@ -69,7 +72,7 @@ fn start(cli: Cli, out: Output) -> Result<Exit> {
     let result = runtime.block_on(dispatch(&app, cli.command));
     // Ends the spans of whatever is still in flight.
     runtime.shutdown_timeout(std::time::Duration::from_millis(100));
-    if export.is_some_and(|export| !export.finish()) {
+    if !telemetry.finish() {
         output::warn("The collector at OTEL_EXPORTER_OTLP_ENDPOINT did not take the spans. Is it running?");
     }
     result.map_err(|error| Error { message: app.settings.secrets.mask(&error.message), ..error })
@@ -77,7 +80,7 @@ fn start(cli: Cli, out: Output) -> Result<Exit> {
 
 async fn dispatch(app: &App, command: Command) -> Result<Exit> {
     match command {
-        Command::Ask { question, apply } => jobs::ask(app, question.join(" "), apply).await,
+        Command::Ask { question, apply } => jobs::ask(app, question.join(" "), apply, None).await,
         Command::Find { part: Some(part), revision, .. } => jobs::find(app, part, revision).await,
         Command::Find { part: None, csv, .. } => register::run(app, csv).await,
         Command::Inbox { command } => inbox::run(app, command).await,
@@ -88,6 +91,7 @@ async fn dispatch(app: &App, command: Command) -> Result<Exit> {
         Command::Undo { run, file, preview, yes } => jobs::undo(app, &run, file, preview, yes).await,
         Command::Demo { dir } => demo::run(app, &dir),
         Command::Init { dir } => init::run(app, dir).await,
+        Command::Approvals { command } => approvals::run(app, command).await,
         Command::Whoami => inspect::whoami(app).await,
         Command::Tools => inspect::tools(app).await,
         Command::Smoke => inspect::smoke(app).await,

@@ -13,7 +13,10 @@ const TICK: Duration = Duration::from_millis(100);
 
 impl App {
     pub async fn with_progress<T>(&self, work: impl Future<Output = T>) -> T {
-        if !std::io::stderr().is_terminal() {
+        // The line would be drawn over a prompt.
+        if !std::io::stderr().is_terminal()
+            || self.settings.options.permission_mode == Some(guard::Mode::Prompt)
+        {
             return work.await;
         }
         let (mut work, mut ticks, mut width) =

@@ -13,8 +13,8 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use agent::RunConfig;
-use budget::Caps;
-use drive::{Progress, Scope};
+use budget::{Caps, Cost};
+use drive::{Progress, RunId, Scope};
 use etcetera::BaseStrategy;
 use guard::{Mode, Policy};
 use store::Store;
@@ -37,6 +37,8 @@ pub struct Settings {
     pub vars: Vars,
     pub config_path: PathBuf,
     pub progress: Progress,
+    /// The run that this process continues, and what it had spent.
+    pub resumed: Option<(RunId, Cost)>,
     cache: PathBuf,
     config: Config,
 }
@@ -47,7 +49,10 @@ pub struct Job {
     pub command: &'static str,
     /// For a model. A job without one has no cap on calls unless the user sets it.
     pub question: Option<String>,
+    /// The user asked for writes, as with `--apply`.
     pub writes: bool,
+    /// The mode if the user gives none, where it does not follow from `writes`.
+    pub mode: Option<Mode>,
     /// Folders that the user named, which join Incoming in the scope.
     pub folders: Vec<String>,
 }
@@ -79,6 +84,7 @@ impl Settings {
             vars,
             config_path: path,
             progress: Progress::default(),
+            resumed: None,
             cache,
             config,
         })
@@ -86,23 +92,37 @@ impl Settings {
 
     /// Checks the gates and every setting that the run uses. Nothing is contacted.
     pub fn run_config(&self, job: Job) -> Result<RunConfig> {
-        let (target, ids, rules) = self.target(job.writes)?;
+        let usual = if job.writes { Mode::WorkspaceWrite } else { Mode::ReadOnly };
+        let mode = self.options.permission_mode.or(job.mode).unwrap_or(usual);
+        let (target, ids, rules) = self.target(mode != Mode::ReadOnly)?;
         let folders = rules.incoming().iter().cloned().chain(job.folders).collect();
-        let mode = if job.writes { Mode::WorkspaceWrite } else { Mode::ReadOnly };
+        let mut policy = Policy::new(mode, Scope { folders, ids });
+        policy.applies_triage |= job.writes;
+        policy.scoped.clone_from(&self.options.approve_scoped);
+        let config = RunConfig::new(job.command, target, policy, rules, self.store.clone());
         Ok(RunConfig {
-            command: job.command.into(),
             caps: self.caps(job.question.is_some())?,
             question: job.question.unwrap_or_default(),
-            target,
-            policy: Policy { mode, scope: Scope { folders, ids } },
-            rules,
-            uncertain_hold: self.seconds("FILES_AGENT_UNCERTAIN_HOLD", 0.0, 180.0)?,
-            store: self.store.clone(),
+            approval_lifetime: self.seconds(
+                "FILES_AGENT_APPROVAL_TTL",
+                0.1,
+                config.approval_lifetime.as_secs_f64(),
+            )?,
+            uncertain_hold: self.seconds(
+                "FILES_AGENT_UNCERTAIN_HOLD",
+                0.0,
+                config.uncertain_hold.as_secs_f64(),
+            )?,
             secrets: self.secrets.clone(),
             progress: self.progress.clone(),
-            kill_points: Vec::new(),
-            log: None,
+            resumed: self.resumed.clone(),
+            ..config
         })
+    }
+
+    /// The name that plans and approvals know the chosen drive by.
+    pub fn drive(&self) -> Result<String> {
+        Ok(self.target(false)?.0.drive())
     }
 
     fn caps(&self, has_model: bool) -> Result<Caps> {
@@ -118,6 +138,7 @@ impl Settings {
                 .or(count("AS_MAX_MCP_CALLS")?)
                 .or(config.max_calls)
                 .or(default.calls.filter(|_| has_model)),
+            tool_calls: options.max_tool_calls,
             usd: usd.ok_or_else(|| {
                 Error::new(
                     Code::BadConfig,

@@ -2,10 +2,14 @@
 
 use std::path::PathBuf;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum};
-use serde::Deserialize;
+use guard::Mode;
+use serde::{Deserialize, Serialize};
+use strum::VariantNames;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum TargetKind {
     /// Sample data, in memory
     Fake,
@@ -13,7 +17,7 @@ pub enum TargetKind {
     Live,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum ModelKind {
     /// Offline and free; picks skills by pattern
@@ -24,7 +28,9 @@ pub enum ModelKind {
     Openai,
 }
 
-#[derive(Args, Clone, Debug, Default)]
+/// A paused run stores these, so a field is never renamed.
+#[derive(Args, Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Options {
     /// A folder or mounted share to work on
     #[arg(long, global = true, value_name = "DIR", help_heading = "Drive", conflicts_with_all = ["target", "fixture", "business"])]
@@ -54,6 +60,9 @@ pub struct Options {
     /// Most model turns in a run [default: 12]
     #[arg(long, global = true, value_name = "N", help_heading = "Model and caps")]
     pub max_turns: Option<u64>,
+    /// Most tool calls in a run, refused ones included
+    #[arg(long, global = true, value_name = "N", help_heading = "Model and caps")]
+    pub max_tool_calls: Option<u64>,
     /// Most platform calls in a run [default: 80 for `ask`, else what the job needs]
     #[arg(long, global = true, value_name = "N", help_heading = "Model and caps")]
     pub max_calls: Option<u64>,
@@ -61,10 +70,29 @@ pub struct Options {
     #[arg(long, global = true, value_name = "USD", help_heading = "Model and caps")]
     pub max_usd: Option<f64>,
 
+    /// What the run may write [default: read-only; workspace-write for --apply, apply and undo; prompt for mcp serve]
+    #[arg(long, global = true, value_name = "MODE", help_heading = "Permissions",
+        value_parser = PossibleValuesParser::new(Mode::VARIANTS).try_map(|mode| mode.parse::<Mode>()))]
+    pub permission_mode: Option<Mode>,
+    /// Approve one call in advance, by the digest that it printed when it was held
+    #[arg(long, global = true, value_name = "TOOL:DIGEST", help_heading = "Permissions", value_parser = scoped)]
+    #[serde(skip)]
+    pub approve_scoped: Vec<String>,
+
     /// Your settings file
     #[arg(long, global = true, value_name = "FILE", help_heading = "General")]
     pub config: Option<PathBuf>,
     /// Print one JSON object and nothing else
     #[arg(long, global = true, help_heading = "General")]
     pub json: bool,
+}
+
+fn scoped(text: &str) -> Result<String, String> {
+    let is_digest = |digest: &str| digest.len() == 64 && digest.bytes().all(|byte| byte.is_ascii_hexdigit());
+    let sound = text
+        .split_once(':')
+        .is_some_and(|(tool, digest)| guard::WRITE_TOOLS.contains(&tool) && is_digest(digest));
+    sound
+        .then(|| text.to_lowercase())
+        .ok_or_else(|| "copy it whole from the hint of the call that was held".into())
 }

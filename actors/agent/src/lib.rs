@@ -6,9 +6,11 @@ pub mod model;
 mod registry;
 mod report;
 mod run;
+mod span;
 mod summary;
 mod target;
 
+pub use actor::Paused;
 pub use registry::Registry;
 pub use report::{Remark, Report, RunStatus};
 pub use run::{Run, RunConfig};

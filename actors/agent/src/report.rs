@@ -18,6 +18,7 @@ pub enum RunStatus {
     /// Stopped by a cap.
     Aborted,
     Failed,
+    PendingApproval,
 }
 
 impl RunStatus {
@@ -25,6 +26,7 @@ impl RunStatus {
         match error.map(|error| error.code) {
             None => Self::Completed,
             Some(Code::Budget | Code::MaxTurns) => Self::Aborted,
+            Some(Code::ApprovalPending) => Self::PendingApproval,
             Some(_) => Self::Failed,
         }
     }
@@ -55,6 +57,11 @@ pub struct Report {
     pub sample: bool,
     /// The kind of model, if one was asked.
     pub model: Option<String>,
+    /// The call that waits: its `id`, `tool`, `arguments` and `digest`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub approval: Option<serde_json::Value>,
+    #[serde(skip)]
+    pub paused: Option<crate::Paused>,
     /// The call, in a run that made just one without a model.
     #[serde(skip)]
     pub done: Option<Arc<Done>>,
@@ -87,7 +94,10 @@ impl Report {
             )));
         }
         remarks.extend(self.warnings.iter().cloned().map(Remark::Warning));
-        if self.error.as_ref().is_some_and(|error| error.code != Code::WriteFailed)
+        if self
+            .error
+            .as_ref()
+            .is_some_and(|error| !matches!(error.code, Code::WriteFailed | Code::ApprovalPending))
             && (self.writes > 0 || !self.records.is_empty())
         {
             let writes = text::count(self.writes as usize, "write");

@@ -3,18 +3,18 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use budget::{Budget, Caps};
+use budget::{Budget, Caps, Cost};
 use drive::{Progress, Reader, RunId};
-use guard::{Call, Guard, Policy, Setup};
+use guard::{Call, Caller, Guard, Policy, Prompter, Setup};
 use platform::Platform;
 use serde_json::json;
-use skills::{Context, Rules, Skills};
+use skills::{Rules, Skills};
 use store::Store;
 use supervision::{Error, KillPoint, Result, Supervisor};
-use trace::{Secrets, Trace};
+use trace::{Secrets, Spans, Trace};
 use tracing::{Instrument, Span};
 
-use crate::actor::{AgentActor, Ask, Conclusion};
+use crate::actor::{AgentActor, Ask, Conclusion, Paused};
 use crate::model::{Model, Provider};
 use crate::report::{Report, RunStatus, failed_writes, records_of};
 use crate::target::Target;
@@ -28,13 +28,40 @@ pub struct RunConfig {
     pub policy: Policy,
     pub caps: Caps,
     pub rules: Rules,
+    pub prompter: Option<Prompter>,
+    pub approval_lifetime: Duration,
     pub uncertain_hold: Duration,
+    /// The run that this one continues after an approval, and what it had spent.
+    pub resumed: Option<(RunId, Cost)>,
     pub store: Store,
     pub secrets: Secrets,
     pub progress: Progress,
     pub kill_points: Vec<KillPoint>,
     /// A log to add to, which its owner closes. Without one the run has a log of its own.
     pub log: Option<Trace>,
+}
+
+impl RunConfig {
+    /// With no question, the default caps and nobody to prompt.
+    pub fn new(command: &str, target: Target, policy: Policy, rules: Rules, store: Store) -> Self {
+        Self {
+            command: command.into(),
+            question: String::new(),
+            target,
+            policy,
+            caps: Caps::default(),
+            rules,
+            prompter: None,
+            approval_lifetime: Duration::from_secs(24 * 3600),
+            uncertain_hold: Duration::from_secs(180),
+            resumed: None,
+            store,
+            secrets: Secrets::default(),
+            progress: Progress::default(),
+            kill_points: Vec::new(),
+            log: None,
+        }
+    }
 }
 
 pub struct Run {
@@ -48,7 +75,8 @@ pub struct Run {
     owns_log: bool,
     trace: Trace,
     budget: Budget,
-    guard: Guard,
+    pub guard: Guard,
+    offers_writes: bool,
     span: Span,
 }
 
@@ -62,34 +90,25 @@ impl Run {
             policy,
             caps,
             rules,
+            prompter,
+            approval_lifetime,
             uncertain_hold,
+            resumed,
             store,
             secrets,
             progress,
             kill_points,
             log,
         } = config;
-        let now = jiff::Zoned::now();
         let id = RunId::from(format!(
             "{}-{:06x}",
-            now.timestamp().strftime("%Y%m%d-%H%M%S"),
+            jiff::Timestamp::now().strftime("%Y%m%d-%H%M%S"),
             fastrand::u32(..1 << 24)
         ));
-        let span = tracing::info_span!(
-            parent: None,
-            "run",
-            otel.name = "invoke_agent files-agent",
-            otel.status_code = tracing::field::Empty,
-            gen_ai.operation.name = "invoke_agent",
-            gen_ai.agent.name = "files-agent",
-            gen_ai.provider.name = tracing::field::Empty,
-            gen_ai.conversation.id = id.as_str(),
-            error.type = tracing::field::Empty,
-            command,
-        );
+        let span = crate::span::root(&id, &command);
         let supervisor = Supervisor::start(kill_points).instrument(span.clone()).await?;
         let (kind, drive, journal) = (target.kind(), target.drive(), target.journal());
-        let started = json!({"run": id, "command": command, "question": question, "target": kind, "drive": drive, "mode": policy.mode.to_string()});
+        let started = json!({"run": id, "command": command, "question": question, "target": kind, "drive": drive, "mode": policy.mode, "resumed_from": resumed.as_ref().map(|(run, _)| run)});
         let owns_log = log.is_none();
         let trace = match log {
             Some(log) => {
@@ -104,17 +123,19 @@ impl Run {
             )?,
         };
         let budget = Budget::start(&supervisor, caps);
+        if let Some((_, spent)) = resumed {
+            budget.reserve(spent).instrument(span.clone()).await?;
+        }
+        let offers_writes = policy.offers_writes();
         let (reader, writer, platform) = target.start(&supervisor, &trace, &budget)?;
         let setup = Setup {
             run: id.clone(),
             drive,
             journal,
-            context: Arc::new(Context {
-                question: question.clone(),
-                scope: policy.scope.clone(),
-                today: now.date(),
-                past: Default::default(),
-            }),
+            question: question.clone(),
+            prompter,
+            approval_lifetime,
+            budget: budget.clone(),
             policy,
             uncertain_hold,
             store,
@@ -135,14 +156,19 @@ impl Run {
             trace,
             budget,
             guard,
+            offers_writes,
             span,
         })
     }
 
     /// Puts the run's question to a model.
     pub async fn ask(self, provider: Provider) -> Report {
+        self.resume(provider, None).await
+    }
+
+    /// As [`Run::ask`], but starting at the call where an earlier run was paused.
+    pub async fn resume(self, provider: Provider, paused: Option<Paused>) -> Report {
         let kind = provider.kind();
-        self.span.record("gen_ai.provider.name", kind);
         let converse = async {
             let model = Model::start(&self.supervisor, provider, &self.budget, &self.trace)?;
             let agent = AgentActor {
@@ -150,8 +176,12 @@ impl Run {
                 guard: self.guard.clone(),
                 reader: self.reader.clone(),
                 trace: self.trace.clone(),
+                offers_writes: self.offers_writes,
             };
-            self.supervisor.spawn("agent", agent).call(|reply| Ask(self.question.clone(), reply)).await
+            self.supervisor
+                .spawn("agent", agent)
+                .call(|reply| Ask(self.question.clone(), paused.clone(), reply))
+                .await
         };
         let conclusion = converse.instrument(self.span.clone()).await;
         self.conclude(
@@ -163,7 +193,7 @@ impl Run {
 
     /// Makes one call with no model.
     pub async fn call(self, call: Call) -> Report {
-        let done = self.guard.call("1", call).instrument(self.span.clone()).await;
+        let done = self.guard.call("1", Caller::Person, call).instrument(self.span.clone()).await;
         let report = self
             .finish(done.as_ref().map_or_else(|error| Some(error.clone()), |done| done.error.clone()))
             .await;
@@ -197,6 +227,8 @@ impl Run {
             cost: cost.clone().unwrap_or_default(),
             records: records_of(&calls),
             error: None,
+            approval: calls.last().and_then(|done| done.result.get("approval")).cloned(),
+            paused: conclusion.paused,
             done: None,
             actors: Default::default(),
             sample: self.target == "fake",
@@ -214,6 +246,13 @@ impl Run {
             "writes": report.writes, "unverified_ids": report.unverified_ids, "cost": report.cost,
         });
         let log_end = async {
+            if let Some(mut spans) = Spans::of(&self.span) {
+                // The root's own span hears of the error last, as closing the log can still fail.
+                if let (Some(root), Some(error)) = (spans.spans.first_mut(), &report.error) {
+                    root.error = Some(error.code.to_string());
+                }
+                self.trace.event("spans", json!(spans)).await?;
+            }
             if self.owns_log {
                 self.trace.close("run_ended", last).await
             } else {
@@ -224,9 +263,7 @@ impl Run {
             end(&mut report, Some(error));
         }
         report.actors = self.supervisor.tally();
-        if let Some(error) = &report.error {
-            self.span.record("otel.status_code", "error").record("error.type", error.code.to_string());
-        }
+        crate::span::conclude(&self.span, &report);
         report
     }
 }

@@ -17,12 +17,14 @@ pub struct Caps {
     pub turns: u64,
     /// `None` lets a job make the calls that it needs.
     pub calls: Option<u64>,
+    /// Calls through the guard, failed and refused ones included.
+    pub tool_calls: Option<u64>,
     pub usd: f64,
 }
 
 impl Default for Caps {
     fn default() -> Self {
-        Self { turns: 12, calls: Some(80), usd: 0.5 }
+        Self { turns: 12, calls: Some(80), tool_calls: None, usd: 0.5 }
     }
 }
 
@@ -30,6 +32,8 @@ impl Default for Caps {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Cost {
     pub turns: u64,
+    #[serde(default)]
+    pub tool_calls: u64,
     pub mcp_calls: u64,
     pub input_tokens: u64,
     pub output_tokens: u64,
@@ -44,6 +48,7 @@ impl Cost {
     fn combine(self, other: Self, count: fn(u64, u64) -> u64, sign: f64) -> Self {
         Self {
             turns: count(self.turns, other.turns),
+            tool_calls: count(self.tool_calls, other.tool_calls),
             mcp_calls: count(self.mcp_calls, other.mcp_calls),
             input_tokens: count(self.input_tokens, other.input_tokens),
             output_tokens: count(self.output_tokens, other.output_tokens),
@@ -69,11 +74,14 @@ impl Caps {
                 format!("To allow more, raise {setting}."),
             ))
         };
-        match self.calls {
+        match (self.calls, self.tool_calls) {
             _ if total.turns > self.turns => {
                 stop(Code::MaxTurns, format!("{} model turns", self.turns), "--max-turns (AS_MAX_TURNS)")
             }
-            Some(calls) if total.mcp_calls > calls => {
+            (_, Some(calls)) if total.tool_calls > calls => {
+                stop(Code::Budget, format!("{calls} tool calls"), "--max-tool-calls")
+            }
+            (Some(calls), _) if total.mcp_calls > calls => {
                 stop(Code::Budget, format!("{calls} platform calls"), "--max-calls (AS_MAX_MCP_CALLS)")
             }
             _ if total.usd > self.usd => {
@@ -125,6 +133,10 @@ impl Service for BudgetActor {
 
     fn label(message: &BudgetMsg) -> &'static str {
         message.into()
+    }
+
+    fn is_routine(message: &BudgetMsg) -> bool {
+        !matches!(message, BudgetMsg::Spent(_))
     }
 
     async fn handle(self: &Arc<Self>, (): &(), message: BudgetMsg) {

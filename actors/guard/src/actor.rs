@@ -1,55 +1,66 @@
-//! GuardActor: checks a call, routes it, and keeps what it did.
+//! GuardActor: counts a call, has it answered once, and keeps what it did.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 
+use budget::{Budget, Cost};
 use drive::{Progress, Reader, RunId, Writer};
 use parking_lot::Mutex;
 use serde_json::json;
-use skills::{Context, Skills};
+use skills::Skills;
 use store::Store;
 use supervision::{Addr, Once, Reply, Result, Service, Supervisor};
 use trace::Trace;
 use tracing::Instrument;
 
-use crate::{Call, Done, Policy, dispatch};
+use crate::dispatch::Visit;
+use crate::policy::Reach;
+use crate::{Call, Caller, Done, Policy, Prompter};
 
 /// What the guard needs of its run.
 pub struct Setup {
     pub run: RunId,
-    /// Names the drive in plans.
+    /// Names the drive in plans and approvals.
     pub drive: String,
     /// Names its journal. It differs from `drive` only where the drive's state dies with the process.
     pub journal: String,
     pub policy: Policy,
+    /// Present where a person is at hand. Without one, a call that needs approval is left pending.
+    pub prompter: Option<Prompter>,
+    pub approval_lifetime: Duration,
     /// How long a create that drew no answer is taken to be in flight.
     pub uncertain_hold: Duration,
-    pub context: Arc<Context>,
+    /// The user's own words.
+    pub question: String,
     pub store: Store,
     pub trace: Trace,
+    pub budget: Budget,
     pub reader: Reader,
     pub skills: Skills,
     pub progress: Progress,
 }
 
-struct GuardMsg {
-    key: Arc<str>,
-    call: Arc<Call>,
-    reply: Reply<Arc<Done>>,
+struct Invocation {
+    key: String,
+    caller: Caller,
+    call: Call,
 }
+
+struct GuardMsg(Arc<Invocation>, Reply<Arc<Done>>);
 
 struct Shared {
     setup: Setup,
     writer: tokio::sync::Mutex<Writer>,
+    scoped: Mutex<Vec<String>>,
+    calls: Once<String, Arc<Done>>,
     /// Each running call holds this for reading, so that the run's end can wait for them all.
     running: tokio::sync::RwLock<()>,
     finished: Mutex<Vec<Arc<Done>>>,
+    served: AtomicU64,
 }
 
-struct GuardActor {
-    shared: Arc<Shared>,
-    calls: Once<Arc<str>, Arc<Done>>,
-}
+struct GuardActor(Arc<Shared>);
 
 impl Service for GuardActor {
     type Msg = GuardMsg;
@@ -62,42 +73,55 @@ impl Service for GuardActor {
         "call"
     }
 
-    async fn handle(self: &Arc<Self>, (): &(), GuardMsg { key, call, reply }: GuardMsg) {
-        let work = self.shared.clone().execute(key.clone(), call);
-        reply.send(self.calls.run(key, work).await);
+    async fn handle(self: &Arc<Self>, (): &(), GuardMsg(invocation, reply): GuardMsg) {
+        reply.send(self.0.calls.run(invocation.key.clone(), self.0.clone().execute(invocation)).await);
     }
 }
 
 impl Shared {
-    async fn execute(self: Arc<Self>, key: Arc<str>, call: Arc<Call>) -> Result<Arc<Done>> {
+    async fn execute(self: Arc<Self>, invocation: Arc<Invocation>) -> Result<Arc<Done>> {
         let _running = self.running.read().await;
+        let (setup, Invocation { key, caller, call }) = (&self.setup, &*invocation);
         let span = tracing::info_span!(
             "execute_tool",
-            otel.name = %format_args!("execute_tool {}", call.tool()),
+            otel.name = %format_args!("execute_tool {}", if let Call::Invalid { .. } = call { "invalid" } else { call.tool() }),
             otel.status_code = tracing::field::Empty,
             gen_ai.operation.name = "execute_tool",
             gen_ai.tool.name = call.tool(),
-            gen_ai.tool.call.id = &*key,
+            gen_ai.tool.call.id = key,
             error.type = tracing::field::Empty,
         );
+        let served = matches!(caller, Caller::Client(_));
+        // A server's run lasts for days, so each of its writes can be undone by itself.
+        let run = if served { format!("{}.{key}", setup.run).into() } else { setup.run.clone() };
+        let visit = Visit { setup, writer: &self.writer, scoped: &self.scoped, caller, run: &run };
         let mut done = Done::default();
-        let result = self.route(&call, &mut done).instrument(span.clone()).await;
+        let work = async {
+            setup.budget.reserve(Cost { tool_calls: 1, ..Cost::default() }).await?;
+            if served {
+                setup.reader.refresh().await?;
+            }
+            visit.answer(call, &mut done).await
+        };
+        let result = work.instrument(span.clone()).await;
+        if call.reach() != Reach::Reads || done.writes > 0 {
+            done.result.extend([("run".into(), run.as_str().into()), ("writes".into(), done.writes.into())]);
+        }
         let event = json!({
-            "tool": call.tool(), "call": key, "error": result.as_ref().err(),
+            "tool": call.tool(), "call": key, "caller": caller.to_string(), "error": result.as_ref().err(),
             "plan": done.plan, "writes": done.writes, "records": done.records,
         });
-        done.error = result.and(self.setup.trace.event("tool_call", event).await).err();
+        done.error = result.and(setup.trace.event("tool_call", event).instrument(span.clone()).await).err();
         if let Some(error) = &done.error {
             span.record("otel.status_code", "error").record("error.type", error.code.to_string());
         }
         let done = Arc::new(done);
-        self.finished.lock().push(done.clone());
+        match done.writes {
+            0 if served => {}
+            writes if served => self.finished.lock().push(Arc::new(Done { writes, ..Done::default() })),
+            _ => self.finished.lock().push(done.clone()),
+        }
         Ok(done)
-    }
-
-    async fn route(&self, call: &Call, done: &mut Done) -> Result<()> {
-        self.setup.policy.check(call)?;
-        dispatch::call(&self.setup, &self.writer, call, done).await
     }
 }
 
@@ -110,21 +134,34 @@ pub struct Guard {
 impl Guard {
     pub fn start(supervisor: &Supervisor, setup: Setup, writer: Writer) -> Self {
         let shared = Arc::new(Shared {
+            scoped: setup.policy.scoped.clone().into(),
             setup,
             writer: writer.into(),
+            calls: Once::default(),
             running: Default::default(),
             finished: Mutex::default(),
+            served: AtomicU64::new(0),
         });
-        Self {
-            addr: supervisor.spawn("guard", GuardActor { shared: shared.clone(), calls: Once::default() }),
-            shared,
-        }
+        Self { addr: supervisor.spawn("guard", GuardActor(shared.clone())), shared }
     }
 
     /// Runs `call` once per `key`: asking again gives the first result.
-    pub async fn call(&self, key: &str, call: Call) -> Result<Arc<Done>> {
-        let (key, call) = (Arc::<str>::from(key), Arc::new(call));
-        self.addr.call(|reply| GuardMsg { key: key.clone(), call: call.clone(), reply }).await
+    pub async fn call(&self, key: &str, caller: Caller, call: Call) -> Result<Arc<Done>> {
+        let invocation = Arc::new(Invocation { key: key.into(), caller, call });
+        self.addr.call(|reply| GuardMsg(invocation.clone(), reply)).await
+    }
+
+    /// For a server: the call sees the drive as it is now, and nothing of it is kept but its count of writes.
+    /// It runs to its end even if the client goes away.
+    pub async fn serve(&self, client: &str, call: Call) -> Result<Arc<Done>> {
+        let (guard, caller) = (self.clone(), Caller::Client(drive::text::name(client)));
+        supervision::detach(async move {
+            let key = (guard.shared.served.fetch_add(1, Relaxed) + 1).to_string();
+            let done = guard.call(&key, caller, call).await;
+            guard.shared.calls.forget(&key);
+            done
+        })
+        .await
     }
 
     /// Waits for running calls and gives all that were made. It needs no live actor, so that a run which

@@ -1,9 +1,16 @@
-//! What can be asked of the guard, and what comes back.
+//! What can be asked of the guard, by whom, and what comes back.
 
 use drive::{PlanId, Record, RunId};
 use serde_json::{Map, Value};
 use skills::Request;
 use supervision::Error;
+
+use crate::policy::Reach;
+
+pub const APPLY_PLAN: &str = "apply_plan";
+pub const MOVE_FILE: &str = "move_file";
+pub const UNDO_RUN: &str = "undo_run";
+pub const WRITE_TOOLS: [&str; 3] = [APPLY_PLAN, MOVE_FILE, UNDO_RUN];
 
 #[derive(Clone, Debug)]
 pub enum Call {
@@ -24,6 +31,13 @@ pub enum Call {
     Inbox,
     /// Closes the question about this file without moving it.
     Dismiss(String),
+    /// Says what the policy would make of a call, and does nothing.
+    Check(Box<Call>),
+    /// A call that could not be read. It comes here all the same, to be counted and logged.
+    Invalid {
+        tool: String,
+        error: Error,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -33,28 +47,46 @@ pub enum UndoTarget {
     Run(RunId),
 }
 
+impl From<&str> for UndoTarget {
+    fn from(run: &str) -> Self {
+        if run.trim().eq_ignore_ascii_case("last") { Self::Last } else { Self::Run(run.trim().into()) }
+    }
+}
+
+/// The journal keeps this with each run, so the written forms are stored.
+#[derive(Clone, Debug, PartialEq, Eq, strum::Display)]
+#[strum(serialize_all = "snake_case")]
+pub enum Caller {
+    Person,
+    Model,
+    /// An MCP client, by the name that it gives itself.
+    #[strum(to_string = "mcp:{0}")]
+    Client(String),
+}
+
 impl Call {
     pub fn tool(&self) -> &str {
         match self {
-            Self::Skill(Request::Place(_)) => "move_file",
+            Self::Skill(Request::Place(_)) => MOVE_FILE,
             Self::Skill(request) => request.skill().into(),
-            Self::Direct { tool, .. } => tool,
-            Self::ApplyPlan(_) => "apply_plan",
-            Self::Undo { .. } => "undo_run",
+            Self::Direct { tool, .. } | Self::Invalid { tool, .. } => tool,
+            Self::ApplyPlan(_) => APPLY_PLAN,
+            Self::Undo { preview: false, .. } => UNDO_RUN,
+            Self::Undo { preview: true, .. } => "undo_preview",
             Self::Inbox => "inbox_list",
             Self::Dismiss(_) => "inbox_dismiss",
+            Self::Check(_) => "approvals_check",
         }
     }
 
-    /// A triage is not among these: its plan is only a value until the policy has it applied.
-    pub fn writes(&self) -> bool {
-        matches!(
-            self,
-            Self::Skill(Request::Place(_))
-                | Self::ApplyPlan(_)
-                | Self::Undo { preview: false, .. }
-                | Self::Dismiss(_)
-        )
+    /// A triage only reads: its plan is a value until it is put to `apply_plan`.
+    pub(crate) fn reach(&self) -> Reach {
+        match self {
+            Self::Skill(Request::Place(placement)) if !placement.by_person => Reach::Unplanned,
+            Self::Skill(Request::Place(_)) | Self::Dismiss(_) => Reach::Answered,
+            Self::ApplyPlan(_) | Self::Undo { preview: false, .. } => Reach::Planned,
+            _ => Reach::Reads,
+        }
     }
 }
 

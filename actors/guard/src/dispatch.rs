@@ -1,134 +1,160 @@
-//! From an allowed call to the skill, plan or undo that answers it.
+//! From a call, through the gate, to the skill, plan or undo that answers it.
 
 use std::sync::Arc;
 
-use drive::{Action, Plan, PlanId, Status, Writer};
-use jiff::Timestamp;
-use serde_json::{Value, json};
-use skills::{Context, Finding, Request};
-use supervision::{Code, Error, Result};
-use tokio::sync::Mutex;
+use drive::{Action, Plan, RunId, Status, Writer};
+use serde_json::{Map, Value};
+use skills::{Context, Finding, Past, Request};
+use supervision::Result;
 
 use crate::history::History;
-use crate::pen::{self, Pen};
-use crate::{Call, Done, Setup, apply, inbox, journal, plans, records, undo};
+use crate::pen::Pen;
+use crate::policy::{Reach, mode_permits};
+use crate::proposal::Proposal;
+use crate::{
+    APPLY_PLAN, Call, Caller, Done, Mode, Setup, Subject, gate, inbox, journal, plans, records, triage, undo,
+};
 
-pub(crate) async fn call(setup: &Setup, writer: &Mutex<Writer>, call: &Call, done: &mut Done) -> Result<()> {
-    match call {
-        Call::Direct { tool, arguments } => {
-            done.result = match setup.reader.direct(tool, arguments.clone()).await? {
-                Value::Object(fields) => fields,
-                other => [("result".into(), other)].into_iter().collect(),
-            };
-            Ok(())
+/// One call's view of the guard.
+pub(crate) struct Visit<'a> {
+    pub setup: &'a Setup,
+    pub writer: &'a tokio::sync::Mutex<Writer>,
+    /// The advance approvals that are not yet used.
+    pub scoped: &'a parking_lot::Mutex<Vec<String>>,
+    pub caller: &'a Caller,
+    /// What the journal files this call's writes under.
+    pub run: &'a RunId,
+}
+
+fn object(value: Value) -> Map<String, Value> {
+    match value {
+        Value::Object(fields) => fields,
+        other => [("result".into(), other)].into_iter().collect(),
+    }
+}
+
+impl Visit<'_> {
+    pub async fn answer(&self, call: &Call, done: &mut Done) -> Result<()> {
+        let (call, only_check) = if let Call::Check(call) = call { (&**call, true) } else { (call, false) };
+        if let Call::Invalid { error, .. } = call {
+            return Err(error.clone());
         }
-        Call::Skill(request @ Request::TriageFolder { .. }) if !setup.policy.applies_triage() => {
-            let plan = make_plan(setup, request, outlook(setup, &read_history(setup)?), "plan", done).await?;
-            let planned = |step| records::escalation(step, Action::Escalate, Status::Planned);
-            done.records.extend(plan.escalations.iter().map(planned));
-            Ok(())
+        mode_permits(self.setup.policy.mode, call.tool(), call.reach())?;
+        let proposal = Proposal::of(self, call).await?;
+        let of_read = || Subject {
+            drive: self.setup.drive.clone(),
+            tool: call.tool().into(),
+            arguments: Value::Null,
+            paths: Vec::new(),
+        };
+        let subject = proposal.as_ref().map_or_else(of_read, |proposal| proposal.subject.clone());
+        if only_check {
+            done.result = object(gate::check(self, &subject, call.reach())?);
+            return Ok(());
         }
-        Call::Skill(request @ (Request::TriageFolder { .. } | Request::Place(_))) => {
-            // The locks come first, so that the plan is made from what an earlier run left.
-            let mut pen = Pen::take(setup, writer.lock().await, done).await?;
-            let approved = matches!(request, Request::Place(placement) if placement.by_person);
-            let result =
-                match make_plan(setup, request, outlook(setup, pen.history()), "apply", pen.done).await {
-                    Ok(plan) => apply::plan(&mut pen, &plan, approved).await,
-                    Err(error) => Err(error),
-                };
-            pen.finish(result)
+        let preview = proposal.as_ref().map_or(&[][..], |proposal| &proposal.preview);
+        gate::pass(self, subject, call.reach(), preview, done).await?;
+        match proposal {
+            Some(proposal) => self.write(proposal, done).await,
+            None => self.read(call, done).await,
         }
-        Call::Skill(request) => {
-            let Finding { records, result, .. } =
-                setup.skills.run(request.clone(), setup.context.clone()).await?;
-            (done.records, done.result) = (records, result);
-            Ok(())
-        }
-        Call::ApplyPlan(id) => {
-            let saved = saved_plan(setup, id)?;
-            let mut pen = Pen::take(setup, writer.lock().await, done).await?;
-            pen.done.records.push(records::apply_heading(&saved.id, "apply"));
-            pen.done.plan = Some(saved.id);
-            let result = apply::plan(&mut pen, &saved.plan, false).await;
-            pen.finish(result)
-        }
-        Call::Undo { target, file, preview: true } => {
-            let mut history = read_history(setup)?;
-            let settled = pen::settle(setup, &*writer.lock().await, &history).await?;
-            for (step, outcome) in settled {
-                history.add(journal::Entry::Outcome { key: step.key, at: step.at, outcome });
+    }
+
+    async fn write(&self, proposal: Proposal, done: &mut Done) -> Result<()> {
+        let mut pen = Pen::take(self, done).await?;
+        let result = proposal.carry_out(&mut pen).await;
+        pen.finish(result)
+    }
+
+    async fn read(&self, call: &Call, done: &mut Done) -> Result<()> {
+        let setup = self.setup;
+        match call {
+            Call::Skill(request @ Request::TriageFolder { .. }) => return self.triage(request, done).await,
+            Call::Skill(request) => {
+                let Finding { records, result, .. } =
+                    setup.skills.run(request.clone(), Arc::new(self.context(Past::default()))).await?;
+                (done.records, done.result) = (records, result);
             }
-            undo::preview(&history, target, file.as_deref(), done)
+            Call::Direct { tool, arguments } => {
+                done.result = object(setup.reader.direct(tool, arguments.clone()).await?)
+            }
+            Call::Undo { target, file, .. } => {
+                let (run, moves) = undo::propose(self, target, file.as_deref()).await?;
+                done.records = undo::preview(&run, &moves);
+            }
+            Call::Inbox => {
+                let questions = inbox::open(&setup.reader, &self.history()?).await?;
+                done.result.insert("questions".into(), questions.iter().map(records::question).collect());
+            }
+            Call::ApplyPlan(_) | Call::Dismiss(_) | Call::Check(_) | Call::Invalid { .. } => {}
         }
-        Call::Undo { target, file, preview: false } => {
-            let mut pen = Pen::take(setup, writer.lock().await, done).await?;
-            let result = undo::run(&mut pen, target, file.as_deref()).await;
-            pen.finish(result)
+        Ok(())
+    }
+
+    async fn triage(&self, request: &Request, done: &mut Done) -> Result<()> {
+        let policy = &self.setup.policy;
+        if policy.applies_triage
+            && mode_permits(policy.mode, APPLY_PLAN, Reach::Planned).is_ok()
+            && !self.may_prompt()
+        {
+            // Nobody will be asked, so the locks can come first, and the plan is made from what an earlier run left.
+            let mut pen = Pen::take(self, done).await?;
+            let outlook = triage::outlook(self, pen.history());
+            let result = async {
+                let plan = triage::plan(self, request, outlook, pen.done).await?;
+                let Some(proposal) = self.offer(plan, pen.done).await? else { return Ok(()) };
+                proposal.carry_out(&mut pen).await
+            };
+            let result = result.await;
+            return pen.finish(result);
         }
-        Call::Inbox => {
-            let questions = inbox::open(&setup.reader, &read_history(setup)?).await?;
-            done.result.insert("questions".into(), questions.iter().map(records::question).collect());
-            Ok(())
-        }
-        Call::Dismiss(file) => {
-            let mut pen = Pen::take(setup, writer.lock().await, done).await?;
-            let result = inbox::dismiss(&mut pen, file).await;
-            pen.finish(result)
+        let plan = triage::plan(self, request, triage::outlook(self, &self.history()?), done).await?;
+        let Some(proposal) = self.offer(plan, done).await? else { return Ok(()) };
+        self.write(proposal, done).await
+    }
+
+    /// Saves a triage's plan, and gives it back if it is to be applied now.
+    async fn offer(&self, plan: Plan, done: &mut Done) -> Result<Option<Proposal>> {
+        let setup = self.setup;
+        done.plan = (!plan.is_empty()).then(|| plans::save(&setup.store, &setup.run, &plan)).transpose()?;
+        let planned: Vec<_> = plan
+            .escalations
+            .iter()
+            .map(|step| records::escalation(step, Action::Escalate, Status::Planned))
+            .collect();
+        let passed = match done.plan.clone().filter(|_| setup.policy.applies_triage) {
+            Some(id) => {
+                let proposal = Proposal::of_plan(self, id, plan, true);
+                match gate::pass(self, proposal.subject.clone(), Reach::Planned, &proposal.preview, done)
+                    .await
+                {
+                    Ok(()) => return Ok(Some(proposal)),
+                    Err(refusal) => Err(refusal),
+                }
+            }
+            None => Ok(None),
+        };
+        triage::mark(done, if setup.policy.applies_triage && passed.is_ok() { "apply" } else { "plan" });
+        done.records.extend(planned);
+        passed
+    }
+
+    pub fn may_prompt(&self) -> bool {
+        self.setup.policy.mode == Mode::Prompt
+    }
+
+    /// As it is now, without waiting for a run that is writing.
+    pub fn history(&self) -> Result<History> {
+        journal::read(&self.setup.store, &journal::path(&self.setup.store, &self.setup.journal))
+    }
+
+    pub fn context(&self, past: Past) -> Context {
+        let setup = self.setup;
+        Context {
+            question: setup.question.clone(),
+            scope: setup.policy.scope.clone(),
+            today: jiff::Zoned::now().date(),
+            past,
         }
     }
-}
-
-fn read_history(setup: &Setup) -> Result<History> {
-    journal::read(&setup.store, &journal::path(&setup.store, &setup.journal))
-}
-
-/// What planning needs of the journal.
-struct Outlook {
-    context: Context,
-    held: std::collections::HashSet<drive::FileId>,
-}
-
-fn outlook(setup: &Setup, history: &History) -> Outlook {
-    let context = Context { past: history.past(), ..Context::clone(&setup.context) };
-    Outlook { context, held: history.held(Timestamp::now(), setup.uncertain_hold) }
-}
-
-/// Runs a skill that files and saves its plan, less the escalations that may still be in flight.
-async fn make_plan(
-    setup: &Setup,
-    request: &Request,
-    outlook: Outlook,
-    mode: &str,
-    done: &mut Done,
-) -> Result<Plan> {
-    let mut finding = setup.skills.run(request.clone(), Arc::new(outlook.context)).await?;
-    let (held, escalations): (Vec<_>, _) =
-        finding.escalations.into_iter().partition(|step| outlook.held.contains(&step.file));
-    let plan = Plan { drive: setup.drive.clone(), moves: finding.moves, escalations };
-    done.plan = (!plan.is_empty()).then(|| plans::save(&setup.store, &setup.run, &plan)).transpose()?;
-
-    let marks = [("mode".to_string(), json!(mode)), ("plan".to_string(), json!(done.plan))];
-    for heading in finding.records.iter_mut().filter(|record| record.action == Action::Triage) {
-        heading.details.extend(marks.clone());
-    }
-    // The skill lists each file's tier under `plan`; callers know that key as the plan's id.
-    let files = finding.result.remove("plan").map(|files| ("files".to_string(), files));
-    done.result = finding.result.into_iter().chain(files).chain(marks).collect();
-    done.records.extend(finding.records.into_iter().chain(held.iter().map(records::escalation_held)));
-    Ok(plan)
-}
-
-fn saved_plan(setup: &Setup, id: &PlanId) -> Result<plans::Saved> {
-    let saved = plans::load(&setup.store, id.as_str())?;
-    if saved.plan.drive == setup.drive {
-        return Ok(saved);
-    }
-    let message =
-        format!("Plan {} was made for {}, and this is {}.", saved.id, saved.plan.drive, setup.drive);
-    Err(Error::new(
-        Code::WrongDrive,
-        message,
-        "Choose the drive as you did for the plan, with --root or --target.",
-    ))
 }

@@ -54,13 +54,14 @@ pub(crate) struct History {
     by_key: HashMap<StepKey, usize>,
     /// The latest question about each path, open or not.
     pub asked: BTreeMap<FileId, Asked>,
+    pub callers: HashMap<RunId, String>,
     dismissed: HashMap<FileId, Stamp>,
 }
 
 impl History {
     pub fn add(&mut self, entry: Entry) {
         match entry {
-            Entry::Begin { .. } => {}
+            Entry::Begin { run, caller, .. } => drop(self.callers.insert(run, caller)),
             Entry::Asked { at, question } => {
                 self.asked.insert(question.file.clone(), Asked { asked_at: at, question: *question });
             }

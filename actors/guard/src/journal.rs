@@ -4,7 +4,6 @@
 //! therefore only be an intent that was never acted on, or an outcome that recovery will learn again.
 
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use drive::{Effect, Escalation, FileId, Outcome, RunId, Stamp, StepKey};
 use jiff::Timestamp;
@@ -12,11 +11,10 @@ use serde::{Deserialize, Serialize};
 use store::{Lock, Log, Store, storage_error};
 use supervision::{Code, Error, Result};
 
+use crate::dispatch::Visit;
 use crate::history::History;
 
 pub(crate) const FORMAT: u32 = 1;
-/// How long a run waits for another one to finish writing to the same drive.
-const LOCK_PATIENCE: Duration = Duration::from_secs(120);
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
@@ -26,6 +24,9 @@ pub(crate) enum Entry {
         format: u32,
         run: RunId,
         drive: String,
+        /// `person`, `model` or `mcp:<client>`.
+        #[serde(default)]
+        caller: String,
     },
     Intent {
         key: StepKey,
@@ -83,24 +84,18 @@ pub(crate) struct Journal {
 }
 
 impl Journal {
-    pub async fn lock(store: &Store, path: PathBuf, run: &RunId, drive: &str) -> Result<Self> {
-        let failed = |cause| storage_error("open the journal", &path, &cause);
-        let started = tokio::time::Instant::now();
-        let lock = loop {
-            match store.disk.try_lock(&path.with_extension("lock")).map_err(failed)? {
-                Some(lock) => break lock,
-                None if started.elapsed() < LOCK_PATIENCE => {
-                    tokio::time::sleep(Duration::from_millis(25)).await
-                }
-                None => {
-                    let message = "Another run has been writing to this drive for over two minutes.";
-                    return Err(Error::new(Code::Busy, message, "Wait for it to end, then run this again."));
-                }
-            }
-        };
+    pub async fn lock(Visit { setup, run, caller, .. }: &Visit<'_>) -> Result<Self> {
+        let (store, path) = (&setup.store, path(&setup.store, &setup.journal));
+        let lock = crate::lock::wait_for(store, &path, "this drive's journal").await?;
         let history = read(store, &path)?;
-        let log = store.disk.append(&path).map_err(failed)?;
-        let begin = Entry::Begin { format: FORMAT, run: run.clone(), drive: drive.into() };
+        let log =
+            store.disk.append(&path).map_err(|cause| storage_error("open the journal", &path, &cause))?;
+        let begin = Entry::Begin {
+            format: FORMAT,
+            run: RunId::clone(run),
+            drive: setup.drive.clone(),
+            caller: caller.to_string(),
+        };
         Ok(Self { history, path, log, begin: Some(begin), _lock: lock })
     }
 

@@ -5,19 +5,25 @@
 
 mod actor;
 mod apply;
+pub mod approvals;
 mod call;
 mod dispatch;
 mod escalate;
+mod gate;
 mod history;
 mod inbox;
 mod journal;
+mod lock;
 mod pen;
 pub mod plans;
 mod policy;
+mod proposal;
 mod records;
+mod triage;
 mod undo;
 
 pub use actor::{Guard, Setup};
-pub use call::{Call, Done, UndoTarget};
-pub use policy::{Mode, Policy};
+pub use call::{APPLY_PLAN, Call, Caller, Done, MOVE_FILE, UNDO_RUN, UndoTarget, WRITE_TOOLS};
+pub use gate::Prompter;
+pub use policy::{Mode, Policy, Subject};
 pub use records::preview;

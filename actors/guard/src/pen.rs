@@ -5,19 +5,21 @@
 
 use std::sync::Arc;
 
-use drive::{Effect, Outcome, Record, StepKey, Writer};
+use drive::{Effect, Outcome, Record, RunId, StepKey, Writer};
 use jiff::Timestamp;
 use serde_json::json;
 use supervision::{Code, Error, Result};
 use tokio::sync::MutexGuard;
 
+use crate::dispatch::Visit;
 use crate::history::{History, Step};
-use crate::journal::{self, Entry, Journal};
+use crate::journal::{Entry, Journal};
 use crate::{Done, Setup, records};
 
 /// The right to write: this run's `Writer` and the drive's journal, both locked.
 pub(crate) struct Pen<'a> {
     pub setup: &'a Setup,
+    pub run: &'a RunId,
     pub done: &'a mut Done,
     writer: MutexGuard<'a, Writer>,
     journal: Journal,
@@ -49,11 +51,11 @@ pub(crate) async fn settle(
 
 impl<'a> Pen<'a> {
     /// Waits for both locks, then settles what earlier runs left unknown.
-    pub async fn take(setup: &'a Setup, writer: MutexGuard<'a, Writer>, done: &'a mut Done) -> Result<Self> {
-        let path = journal::path(&setup.store, &setup.journal);
-        let journal = Journal::lock(&setup.store, path, &setup.run, &setup.drive).await?;
-        let next_step = journal.history.steps_of(&setup.run) as u64;
-        let mut pen = Self { setup, done, writer, journal, next_step, unsynced: false };
+    pub async fn take(visit: &Visit<'a>, done: &'a mut Done) -> Result<Self> {
+        let (setup, run, writer) = (visit.setup, visit.run, visit.writer.lock().await);
+        let journal = Journal::lock(visit).await?;
+        let next_step = journal.history.steps_of(run) as u64;
+        let mut pen = Self { setup, run, done, writer, journal, next_step, unsynced: false };
         pen.recover().await?;
         Ok(pen)
     }
@@ -105,7 +107,7 @@ impl<'a> Pen<'a> {
         intents: Vec<Intent>,
         report: impl Fn(&Effect, &Outcome) -> Option<Record>,
     ) -> Result<Vec<Outcome>> {
-        let (first, run) = (self.next_step, &self.setup.run);
+        let (first, run) = (self.next_step, self.run);
         let key = |index: usize| StepKey { run: run.clone(), step: first + index as u64 };
         let effects: Arc<[Effect]> = intents.iter().map(|(effect, _)| effect.clone()).collect();
         self.next_step += effects.len() as u64;

@@ -1,35 +1,170 @@
 //! The one function that says whether a call may run, whichever door it came through.
+//!
+//! Invariant: the strictest word wins. A mode that forbids a call is asked first, then deny presets, and only
+//! then anything that could allow it.
 
 use drive::Scope;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use supervision::{Code, Error, Result};
 
-use crate::Call;
+use crate::approvals::{Decision, Ledger, Ruling};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    strum::Display,
+    strum::EnumString,
+    strum::VariantNames,
+)]
+#[serde(rename_all = "kebab-case")]
 #[strum(serialize_all = "kebab-case")]
 pub enum Mode {
     ReadOnly,
-    /// Evidence-backed plans are applied.
+    /// Each write needs an approval of that exact call, or a preset.
+    Prompt,
+    /// Plans and undo run. A move with no evidence behind it does not.
     WorkspaceWrite,
+    Allow,
+    /// As `Allow`, on the whole drive and on anyone's runs.
+    DangerFullAccess,
 }
 
 #[derive(Clone, Debug)]
 pub struct Policy {
     pub mode: Mode,
     pub scope: Scope,
+    /// A triage's plan is put to `apply_plan` before the tool returns.
+    pub applies_triage: bool,
+    /// Approvals given in advance, as `TOOL:DIGEST`. Each lets one call through.
+    pub scoped: Vec<String>,
 }
 
 impl Policy {
-    pub fn check(&self, call: &Call) -> Result<()> {
-        if call.writes() && self.mode == Mode::ReadOnly {
-            let message = format!("{} writes, and this run is read-only.", call.tool());
-            return Err(Error::new(Code::ReadOnlyMode, message, "Run it again with --apply."));
+    pub fn new(mode: Mode, mut scope: Scope) -> Self {
+        if mode == Mode::DangerFullAccess {
+            scope.folders.push(drive::path::ROOT.into());
         }
-        Ok(())
+        Self { mode, scope, applies_triage: mode == Mode::WorkspaceWrite, scoped: Vec::new() }
     }
 
-    /// Whether a triage's plan is applied before the tool returns.
-    pub fn applies_triage(&self) -> bool {
-        self.mode == Mode::WorkspaceWrite
+    /// A model is not told of tools that it could never use, nor of those that `--apply` uses for it.
+    pub fn offers_writes(&self) -> bool {
+        !matches!(self.mode, Mode::ReadOnly | Mode::WorkspaceWrite)
+    }
+}
+
+/// What a call would do, as far as the modes care.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Reach {
+    Reads,
+    /// Moves that evidence or the journal stands behind.
+    Planned,
+    /// A move on the caller's word alone.
+    Unplanned,
+    /// A person's own answer, which is its own approval.
+    Answered,
+}
+
+/// A call with every name in it resolved, so that it means one thing only.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Subject {
+    pub drive: String,
+    pub tool: String,
+    pub arguments: Value,
+    /// Each file that it would move, before and after, as `folder/name`.
+    #[serde(skip)]
+    pub paths: Vec<String>,
+}
+
+impl Subject {
+    /// Binds an approval to this drive, this tool and exactly these arguments.
+    pub fn digest(&self) -> String {
+        let mut call = serde_json::json!([self.drive, self.tool, self.arguments]);
+        call.sort_all_objects();
+        store::digest(call.to_string())
+    }
+
+    /// The value that `--approve-scoped` takes.
+    pub fn scoped(&self) -> String {
+        format!("{}:{}", self.tool, self.digest())
+    }
+}
+
+/// Why a call may run. Those with an id may be used up by it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Basis {
+    Mode,
+    Person,
+    Scoped,
+    Approval(String),
+    Preset(String),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Verdict {
+    Allow(Basis),
+    Ask,
+    Deny(Error),
+}
+
+/// The part of [`decide`] that needs no arguments, so that a forbidden call is not even looked into.
+pub(crate) fn mode_permits(mode: Mode, tool: &str, reach: Reach) -> Result<()> {
+    match (mode, reach) {
+        (Mode::ReadOnly, Reach::Planned | Reach::Unplanned | Reach::Answered) => Err(Error::new(
+            Code::ReadOnlyMode,
+            format!("{tool} writes, and this run is read-only."),
+            "Only the person who starts the agent can change that, with --permission-mode.",
+        )),
+        (Mode::WorkspaceWrite, Reach::Unplanned) => Err(Error::new(
+            Code::PlanGate,
+            format!("{tool} has no plan behind it, and this run only applies plans."),
+            "Plan with triage_folder, or have a person answer with `files-agent inbox resolve`.",
+        )),
+        _ => Ok(()),
+    }
+}
+
+/// `ledger` holds only what has not expired, and `scoped` only what is not yet used.
+pub(crate) fn decide(
+    mode: Mode,
+    subject: &Subject,
+    reach: Reach,
+    ledger: &Ledger,
+    scoped: &[String],
+) -> Verdict {
+    if let Err(denial) = mode_permits(mode, &subject.tool, reach) {
+        return Verdict::Deny(denial);
+    }
+    let preset =
+        |ruling| ledger.presets.iter().find(|preset| preset.ruling == ruling && preset.covers(subject));
+    if let Some(preset) = preset(Ruling::Deny) {
+        let message = format!("Preset {} denies this call of {}.", preset.id, subject.tool);
+        let hint = format!("A person can lift it with `files-agent approvals revoke {}`.", preset.id);
+        return Verdict::Deny(Error::new(Code::PresetDenied, message, hint));
+    }
+    match reach {
+        Reach::Answered => return Verdict::Allow(Basis::Person),
+        _ if reach == Reach::Reads || mode != Mode::Prompt => return Verdict::Allow(Basis::Mode),
+        _ => {}
+    }
+    match ledger.request(subject).map(|request| (request.decision, &request.id)) {
+        Some((Decision::Approved, id)) => Verdict::Allow(Basis::Approval(id.clone())),
+        Some((Decision::Rejected, id)) => Verdict::Deny(Error::new(
+            Code::ApprovalRejected,
+            format!("A person rejected this call of {}.", subject.tool),
+            format!(
+                "Do not repeat it. They can change their mind with `files-agent approvals approve {id}`."
+            ),
+        )),
+        _ if scoped.contains(&subject.scoped()) => Verdict::Allow(Basis::Scoped),
+        _ => preset(Ruling::Allow)
+            .map_or(Verdict::Ask, |preset| Verdict::Allow(Basis::Preset(preset.id.clone()))),
     }
 }

@@ -15,10 +15,10 @@ pub(crate) const UNDO: &str = "undo";
 pub fn preview(id: &PlanId, plan: &Plan) -> Vec<Record> {
     let moves = plan.moves.iter().map(|step| of_move(TRIAGE, step, Status::Planned));
     let escalations = plan.escalations.iter().map(|step| escalation(step, Action::Escalate, Status::Planned));
-    [apply_heading(id, "plan")].into_iter().chain(moves).chain(escalations).collect()
+    [apply_heading(Some(id), "plan")].into_iter().chain(moves).chain(escalations).collect()
 }
 
-pub(crate) fn apply_heading(id: &PlanId, mode: &str) -> Record {
+pub(crate) fn apply_heading(id: Option<&PlanId>, mode: &str) -> Record {
     Record::new(TRIAGE, Action::Apply, Status::Info).with("plan", id).with("mode", mode)
 }
 

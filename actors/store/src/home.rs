@@ -35,6 +35,10 @@ impl Store {
         self.root.join("journals")
     }
 
+    pub fn approvals(&self) -> PathBuf {
+        self.root.join("approvals.json")
+    }
+
     /// The sealing key and each log's head, kept apart from the logs that they vouch for.
     pub fn seals(&self) -> PathBuf {
         self.root.join("seals")

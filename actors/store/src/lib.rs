@@ -2,14 +2,20 @@
 
 mod disk;
 mod home;
+mod memory;
 mod saved;
 
 pub use disk::{Disk, Lock, Log, RealDisk};
 pub use home::{Store, storage_error};
+pub use memory::MemoryDisk;
 pub use saved::{decode, read_saved};
+
+/// SHA-256, in hex.
+pub fn digest(bytes: impl AsRef<[u8]>) -> String {
+    hex::encode(<sha2::Sha256 as sha2::Digest>::digest(bytes))
+}
 
 /// The first 16 hex digits of the SHA-256 of `bytes`: short enough to type, long enough to name a thing.
 pub fn short_digest(bytes: impl AsRef<[u8]>) -> String {
-    use sha2::Digest;
-    hex::encode(&sha2::Sha256::digest(bytes)[..8])
+    digest(bytes)[..16].into()
 }

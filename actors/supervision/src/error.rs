@@ -26,6 +26,11 @@ pub enum Code {
     // Gates and policy.
     LiveWriteRefused,
     ReadOnlyMode,
+    PlanGate,
+    PresetDenied,
+    ApprovalPending,
+    ApprovalRejected,
+    NotOwnRun,
     OutOfScope,
     WrongDrive,
     // Tool calls.

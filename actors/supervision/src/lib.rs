@@ -13,6 +13,6 @@ mod supervisor;
 pub use addr::{Addr, Reply};
 pub use error::{Code, Error, Result};
 pub use kill::{KillPoint, Manner, Phase};
-pub use once::Once;
+pub use once::{Once, detach};
 pub use service::Service;
 pub use supervisor::{MAX_RESTARTS, Supervisor, Tally};

@@ -22,13 +22,21 @@ impl<K: Eq + Hash, V: Clone + Send + Sync + 'static> Once<K, V> {
     /// Starts `work` in a task that outlives the actor, unless `key` was seen before, and waits for the
     /// result that belongs to `key`.
     pub async fn run(&self, key: K, work: impl Future<Output = Result<V>> + Send + 'static) -> Result<V> {
-        let start = || {
-            let task = tokio::spawn(work.in_current_span());
-            task.map(|joined| joined.unwrap_or_else(|_| Err(crashed()))).boxed().shared()
-        };
-        let result = self.0.lock().entry(key).or_insert_with(start).clone();
+        let result = self.0.lock().entry(key).or_insert_with(|| detach(work).boxed().shared()).clone();
         result.await
     }
+
+    /// For a key that will never be asked again.
+    pub fn forget(&self, key: &K) {
+        self.0.lock().remove(key);
+    }
+}
+
+/// Starts `work` now, in a task that runs to its end whether or not the result is awaited.
+pub fn detach<V: Send + 'static>(
+    work: impl Future<Output = Result<V>> + Send + 'static,
+) -> impl Future<Output = Result<V>> {
+    tokio::spawn(work.in_current_span()).map(|joined| joined.unwrap_or_else(|_| Err(crashed())))
 }
 
 fn crashed() -> Error {

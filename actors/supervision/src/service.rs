@@ -8,7 +8,7 @@ use std::time::Duration;
 use futures::FutureExt;
 use ractor::{Actor, ActorProcessingErr, ActorRef};
 use tokio::task::JoinSet;
-use tracing::Instrument;
+use tracing::{Instrument, Span};
 
 use crate::addr::Envelope;
 use crate::{KillPoint, Manner, Phase};
@@ -25,6 +25,11 @@ pub trait Service: Send + Sync + 'static {
     const DEADLINE: Duration;
 
     fn label(message: &Self::Msg) -> &'static str;
+
+    /// Bookkeeping that would drown a trace. It gets a span only if the actor is killed on it.
+    fn is_routine(_: &Self::Msg) -> bool {
+        false
+    }
 
     /// Must answer the message's [`Reply`](crate::Reply) on every path.
     fn handle(self: &Arc<Self>, state: &Self::State, message: Self::Msg) -> impl Future<Output = ()> + Send;
@@ -43,6 +48,21 @@ pub(crate) struct Running<S: Service> {
     handlers: JoinSet<()>,
 }
 
+/// Marks the span of a handler that dies with its actor, wherever it is cut off.
+struct Unfinished(Span);
+
+impl Unfinished {
+    fn finish(mut self) {
+        self.0 = Span::none();
+    }
+}
+
+impl Drop for Unfinished {
+    fn drop(&mut self) {
+        self.0.record("otel.status_code", "error").record("error.type", "actor_killed");
+    }
+}
+
 impl<S: Service> Actor for Shell<S> {
     type Msg = Envelope<S::Msg>;
     type State = Running<S>;
@@ -59,19 +79,25 @@ impl<S: Service> Actor for Shell<S> {
         running: &mut Running<S>,
     ) -> Result<(), ActorProcessingErr> {
         let nth = self.received.fetch_add(1, Ordering::Relaxed) + 1;
-        let span = tracing::info_span!(
-            parent: &caller.span,
-            "message",
-            otel.name = %format_args!("{} {}", self.name, S::label(&message)),
-            otel.status_code = tracing::field::Empty,
-            error.type = tracing::field::Empty,
-            actor = self.name,
-        );
+        let kill_point = self.kill_points.iter().find(|point| point.nth == nth);
+        // A message from outside any run would be a trace of its own.
+        let span = if caller.span.is_disabled() || (S::is_routine(&message) && kill_point.is_none()) {
+            Span::none()
+        } else {
+            tracing::info_span!(
+                parent: &caller.span,
+                "message",
+                otel.name = %format_args!("{} {}", self.name, S::label(&message)),
+                otel.status_code = tracing::field::Empty,
+                error.type = tracing::field::Empty,
+                actor = self.name,
+            )
+        };
+        let unfinished = Unfinished(span.clone());
         let (service, state) = (self.service.clone(), running.state.clone());
-        let mut work =
-            Box::pin(async move { service.handle(&state, message).await }.instrument(span.clone()));
+        let mut work = Box::pin(async move { service.handle(&state, message).await }.instrument(span));
 
-        if let Some(point) = self.kill_points.iter().find(|point| point.nth == nth) {
+        if let Some(point) = kill_point {
             match point.phase {
                 Phase::Before => {}
                 Phase::During => {
@@ -80,7 +106,6 @@ impl<S: Service> Actor for Shell<S> {
                 }
                 Phase::After => work.await,
             }
-            span.record("otel.status_code", "error").record("error.type", "actor_killed");
             match point.manner {
                 Manner::Kill => myself.kill(),
                 Manner::Panic => std::panic::resume_unwind(Box::new("kill point")),
@@ -88,6 +113,7 @@ impl<S: Service> Actor for Shell<S> {
             std::future::pending().await
         } else if S::IN_FLIGHT == 1 {
             work.await;
+            unfinished.finish();
         } else {
             while running.handlers.try_join_next().is_some() {}
             if running.handlers.len() >= S::IN_FLIGHT {
@@ -95,8 +121,9 @@ impl<S: Service> Actor for Shell<S> {
             }
             running.handlers.spawn(async move {
                 // A panic may have left the shared state half updated, so the whole actor restarts.
-                if AssertUnwindSafe(work).catch_unwind().await.is_err() {
-                    myself.kill();
+                match AssertUnwindSafe(work).catch_unwind().await {
+                    Ok(()) => unfinished.finish(),
+                    Err(_) => myself.kill(),
                 }
             });
         }

@@ -16,6 +16,7 @@ use tracing::{Instrument, Span};
 use super::answer::{Answer, Usage};
 use super::hosted::{Failure, Hosted, LONGEST_TIMEOUT};
 use super::{Conversation, Provider, Script, Turn, scripted};
+use crate::span::signed;
 
 const TOKENS_PER_MTOK: f64 = 1e6;
 
@@ -85,7 +86,14 @@ impl ModelActor {
         let usd = self.provider.endpoint().map_or(0.0, |price| {
             input_tokens as f64 * price.usd_per_mtok_in + output_tokens as f64 * price.usd_per_mtok_out
         });
-        Cost { turns: 1, mcp_calls: 0, input_tokens, output_tokens, usd: usd / TOKENS_PER_MTOK }
+        Cost {
+            turns: 1,
+            tool_calls: 0,
+            mcp_calls: 0,
+            input_tokens,
+            output_tokens,
+            usd: usd / TOKENS_PER_MTOK,
+        }
     }
 
     /// Spans leave the machine, so this one holds no message text.
@@ -113,8 +121,6 @@ impl ModelActor {
     async fn report(&self, answer: &Answer, usage: Usage) -> Result<()> {
         let Turn { text, calls, stop_reason, .. } = &answer.turn;
         let stop_reason = drive::text::name(stop_reason);
-        // OpenTelemetry has no unsigned numbers, and would export these as text.
-        let signed = |tokens| i64::try_from(tokens).unwrap_or(i64::MAX);
         Span::current()
             .record("gen_ai.response.id", answer.id.as_deref())
             .record("gen_ai.response.model", answer.model.as_deref())

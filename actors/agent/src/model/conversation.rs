@@ -1,6 +1,7 @@
 //! What the loop and a model say to each other, in no provider's format. History is only ever appended to.
 
 use drive::ToolSpec;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -12,7 +13,7 @@ pub struct Conversation {
     pub history: Vec<(Turn, Vec<ToolResult>)>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Turn {
     pub text: String,
     pub calls: Vec<ToolCall>,
@@ -22,7 +23,7 @@ pub struct Turn {
     pub verbatim: Option<Value>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ToolCall {
     /// Unique in the conversation.
     pub id: String,
@@ -31,7 +32,7 @@ pub struct ToolCall {
     pub arguments: Value,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ToolResult {
     /// A JSON object: a skill's has `answer_text`, a failure's has `error`.
     pub content: String,

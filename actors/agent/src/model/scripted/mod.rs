@@ -8,10 +8,13 @@ mod route;
 mod vocabulary;
 mod words;
 
+use guard::APPLY_PLAN;
+use serde_json::{Value, json};
+
 use self::job::Job;
 use self::route::Routing;
-use super::Conversation;
 use super::answer::Answer;
+use super::{Conversation, ToolCall};
 
 const LONGEST_QUESTION: usize = 2000;
 
@@ -40,6 +43,22 @@ fn left_undone(routing: &Routing) -> String {
     format!("I did not act on {}. {why}", quoted.join(" or "))
 }
 
+/// Where `apply_plan` is offered, tidying means putting the plan that was just made to it.
+fn plans_to_apply(conversation: &Conversation) -> Vec<ToolCall> {
+    let offered = conversation.tools.iter().any(|tool| tool.name == APPLY_PLAN);
+    let [(_, results)] = &conversation.history[..] else { return Vec::new() };
+    let results = results.iter().filter(|result| offered && !result.is_error);
+    results
+        .filter_map(|result| serde_json::from_str::<Value>(&result.content).ok())
+        .filter(|result| result["mode"] == "plan" && result["plan"].is_string())
+        .map(|result| ToolCall {
+            id: String::new(),
+            name: APPLY_PLAN.into(),
+            arguments: json!({"plan": result["plan"]}),
+        })
+        .collect()
+}
+
 pub(super) fn answer(conversation: &Conversation) -> Answer {
     let say = |text: &str| Answer::offline(text.into(), Vec::new());
     if conversation.question.chars().nth(LONGEST_QUESTION).is_some() {
@@ -51,7 +70,10 @@ pub(super) fn answer(conversation: &Conversation) -> Answer {
     match routing.jobs.as_slice() {
         [] if routing.held_back => say(HELD_BACK),
         [] => say(NO_ROUTE),
-        _ if !conversation.history.is_empty() => say(&left_undone(&routing)),
+        _ if !conversation.history.is_empty() => match plans_to_apply(conversation) {
+            calls if calls.is_empty() => say(&left_undone(&routing)),
+            calls => Answer::offline(String::new(), calls),
+        },
         _ => Answer::offline(String::new(), routing.jobs.into_iter().map(Job::into_call).collect()),
     }
 }

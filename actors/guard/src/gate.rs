@@ -1,0 +1,116 @@
+//! Acts on the policy's verdict: uses up an approval, asks a person, or leaves the call pending.
+
+use std::sync::Arc;
+
+use drive::Record;
+use jiff::Timestamp;
+use serde_json::{Value, json};
+use supervision::{Code, Error, Result};
+
+use crate::approvals::{self, Decision, Ledger, Request};
+use crate::dispatch::Visit;
+use crate::policy::{Basis, Reach, Verdict, decide};
+use crate::{Done, Subject};
+
+/// Shows a person what a call would do, and blocks until they say yes or no.
+pub type Prompter = Arc<dyn Fn(&Subject, &[Record]) -> bool + Send + Sync>;
+
+const PREVIEW_CHARS: usize = 2_000;
+
+/// Logs a write that is let through. Denials are logged with their call.
+pub(crate) async fn pass(
+    visit: &Visit<'_>,
+    subject: Subject,
+    reach: Reach,
+    steps: &[Record],
+    done: &mut Done,
+) -> Result<()> {
+    let setup = visit.setup;
+    let verdict = match verdict(visit, &subject, reach, &Ledger::read(&setup.store)?) {
+        // Something may be used up, so the verdict is reached again under the lock.
+        Verdict::Allow(Basis::Approval(_) | Basis::Preset(_) | Basis::Scoped) => {
+            Ledger::update(&setup.store, |ledger| Ok(spend(visit, &subject, reach, ledger))).await?
+        }
+        verdict => verdict,
+    };
+    let asking = || {
+        let mut steps = steps.to_vec();
+        steps.iter_mut().take(1).for_each(|heading| _ = heading.details.insert("asking".into(), true.into()));
+        steps
+    };
+    let basis = match (verdict, setup.prompter.clone()) {
+        (Verdict::Allow(_), _) if reach == Reach::Reads => return Ok(()),
+        (Verdict::Allow(basis), _) => basis,
+        (Verdict::Deny(denial), _) => return Err(denial),
+        (Verdict::Ask, None) => return Err(hold(visit, subject, &asking(), done).await?),
+        (Verdict::Ask, Some(prompter)) => {
+            let (shown, steps) = (subject.clone(), asking());
+            if !tokio::task::spawn_blocking(move || prompter(&shown, &steps)).await.unwrap_or(false) {
+                let message = format!("You declined {}, so nothing was changed.", subject.tool);
+                return Err(Error::new(Code::ApprovalRejected, message, "Run it again to be asked again."));
+            }
+            Basis::Person
+        }
+    };
+    let event = json!({"tool": subject.tool, "arguments": subject.arguments, "digest": subject.digest(), "basis": basis});
+    setup.trace.event("write_allowed", event).await
+}
+
+/// What [`pass`] would do now, with nothing used up and nobody asked.
+pub(crate) fn check(visit: &Visit<'_>, subject: &Subject, reach: Reach) -> Result<Value> {
+    let (decision, basis) = match verdict(visit, subject, reach, &Ledger::read(&visit.setup.store)?) {
+        Verdict::Allow(basis) => ("allow", Some(basis)),
+        Verdict::Ask => ("prompt", None),
+        Verdict::Deny(denial) => return Err(denial),
+    };
+    Ok(
+        json!({"decision": decision, "basis": basis, "tool": subject.tool, "arguments": subject.arguments, "digest": subject.digest()}),
+    )
+}
+
+fn verdict(visit: &Visit<'_>, subject: &Subject, reach: Reach, ledger: &Ledger) -> Verdict {
+    decide(visit.setup.policy.mode, subject, reach, ledger, &visit.scoped.lock())
+}
+
+fn spend(visit: &Visit<'_>, subject: &Subject, reach: Reach, ledger: &mut Ledger) -> Verdict {
+    let verdict = verdict(visit, subject, reach, ledger);
+    if let Verdict::Allow(basis) = &verdict {
+        // However it was allowed, the call no longer waits.
+        let digest = subject.digest();
+        ledger.requests.retain(|request| request.subject.digest() != digest);
+        match basis {
+            Basis::Preset(id) => ledger.presets.retain(|preset| !(preset.once && preset.id == *id)),
+            Basis::Scoped => visit.scoped.lock().retain(|scoped| *scoped != subject.scoped()),
+            Basis::Approval(_) | Basis::Mode | Basis::Person => {}
+        }
+    }
+    verdict
+}
+
+/// Gives the error that tells the caller to wait.
+async fn hold(visit: &Visit<'_>, subject: Subject, steps: &[Record], done: &mut Done) -> Result<Error> {
+    let request = Request {
+        id: approvals::new_id(),
+        digest: subject.digest(),
+        subject,
+        decision: Decision::Pending,
+        preview: skills::answer::render(steps).brief(PREVIEW_CHARS),
+        caller: visit.caller.to_string(),
+        run: visit.setup.run.clone(),
+        created_at: Timestamp::now(),
+        expires_at: approvals::after(visit.setup.approval_lifetime),
+        resume: None,
+    };
+    let Request { id, subject, digest, .. } =
+        Ledger::update(&visit.setup.store, |ledger| Ok(ledger.hold(request))).await?;
+    let message = format!("{} waits for a person's approval, so nothing was changed.", subject.tool);
+    let hint = format!(
+        "Approve it with `files-agent approvals approve {id}` and make the same call again, or start with --approve-scoped {}.",
+        subject.scoped()
+    );
+    done.result.insert(
+        "approval".into(),
+        json!({"id": id, "tool": subject.tool, "arguments": subject.arguments, "digest": digest}),
+    );
+    Ok(Error::new(Code::ApprovalPending, message, hint))
+}

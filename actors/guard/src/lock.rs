@@ -1,0 +1,26 @@
+//! Waiting for a lock that the operating system releases if its holder dies.
+
+use std::path::Path;
+use std::time::Duration;
+
+use store::{Lock, Store, storage_error};
+use supervision::{Code, Error, Result};
+
+const PATIENCE: Duration = Duration::from_secs(120);
+
+/// Locks the file at `path`, which `what` names, by way of a lock file beside it.
+pub(crate) async fn wait_for(store: &Store, path: &Path, what: &str) -> Result<Lock> {
+    let (path, started) = (path.with_extension("lock"), tokio::time::Instant::now());
+    while started.elapsed() < PATIENCE {
+        match store
+            .disk
+            .try_lock(&path)
+            .map_err(|cause| storage_error(&format!("lock {what} with"), &path, &cause))?
+        {
+            Some(lock) => return Ok(lock),
+            None => tokio::time::sleep(Duration::from_millis(20)).await,
+        }
+    }
+    let message = format!("Another run has held {what} for over two minutes.");
+    Err(Error::new(Code::Busy, message, "Wait for it to end, then run this again."))
+}

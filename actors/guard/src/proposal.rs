@@ -1,0 +1,143 @@
+//! A call that writes, worked out in full before the policy is asked about it.
+
+use drive::{Move, Plan, PlanId, Record, RunId, Stamp, StepKey};
+use serde_json::{Value, json};
+use skills::Request;
+use supervision::{Code, Error, Result};
+
+use crate::dispatch::Visit;
+use crate::pen::Pen;
+use crate::{APPLY_PLAN, Call, Done, Subject, apply, inbox, plans, records, triage, undo};
+
+pub(crate) struct Proposal {
+    pub subject: Subject,
+    /// For whoever is asked to approve it.
+    pub preview: Vec<Record>,
+    work: Work,
+}
+
+enum Work {
+    /// `announced` means that the caller already holds the records of the skill that made it.
+    Plan {
+        id: PlanId,
+        plan: Plan,
+        announced: bool,
+    },
+    Placement {
+        plan: Plan,
+        planned: Done,
+        by_person: bool,
+    },
+    Undo {
+        run: RunId,
+        moves: Vec<(Move, StepKey)>,
+    },
+    Dismiss(String),
+}
+
+/// Where a move starts and ends, as presets match it. A row has no path, so its folder's name stands in.
+fn paths(step: &Move) -> [String; 2] {
+    match step.expect {
+        Stamp::Disk { .. } => [step.file.to_string(), step.moved_id().to_string()],
+        Stamp::Row { .. } => {
+            [&step.from, &step.to].map(|place| format!("{}/{}", place.name, step.name.replace('/', "_")))
+        }
+    }
+}
+
+fn subject<'a>(
+    visit: &Visit<'_>,
+    tool: &str,
+    arguments: Value,
+    moves: impl Iterator<Item = &'a Move>,
+) -> Subject {
+    Subject {
+        drive: visit.setup.drive.clone(),
+        tool: tool.into(),
+        arguments,
+        paths: moves.flat_map(paths).collect(),
+    }
+}
+
+impl Proposal {
+    pub fn of_plan(visit: &Visit<'_>, id: PlanId, plan: Plan, announced: bool) -> Self {
+        let subject = subject(visit, APPLY_PLAN, json!({"plan": id}), plan.moves.iter());
+        let preview = if visit.may_prompt() { records::preview(&id, &plan) } else { Vec::new() };
+        Self { subject, preview, work: Work::Plan { id, plan, announced } }
+    }
+
+    /// `None` for a call that only reads.
+    pub async fn of(visit: &Visit<'_>, call: &Call) -> Result<Option<Self>> {
+        let (setup, tool) = (visit.setup, call.tool());
+        Ok(Some(match call {
+            Call::ApplyPlan(id) => {
+                let saved = plans::load(&setup.store, id.as_str())?;
+                if saved.plan.drive != setup.drive {
+                    let message = format!(
+                        "Plan {} was made for {}, and this is {}.",
+                        saved.id, saved.plan.drive, setup.drive
+                    );
+                    return Err(Error::new(
+                        Code::WrongDrive,
+                        message,
+                        "Choose the drive as you did for the plan, with --root or --target.",
+                    ));
+                }
+                Self::of_plan(visit, saved.id, saved.plan, false)
+            }
+            Call::Skill(request @ Request::Place(placement)) => {
+                let mut planned = Done::default();
+                let plan =
+                    triage::plan(visit, request, triage::outlook(visit, &visit.history()?), &mut planned)
+                        .await?;
+                let subject = subject(
+                    visit,
+                    tool,
+                    json!({"file": placement.file, "to": placement.to}),
+                    plan.moves.iter(),
+                );
+                let preview = plan
+                    .moves
+                    .iter()
+                    .map(|step| records::of_move(records::TRIAGE, step, drive::Status::Planned));
+                let preview = [records::apply_heading(None, "plan")].into_iter().chain(preview).collect();
+                Self {
+                    subject,
+                    preview,
+                    work: Work::Placement { plan, planned, by_person: placement.by_person },
+                }
+            }
+            Call::Undo { target, file, preview: false } => {
+                let (run, moves) = undo::propose(visit, target, file.as_deref()).await?;
+                let arguments = file
+                    .as_ref()
+                    .map_or_else(|| json!({"run": run}), |file| json!({"run": run, "file": file}));
+                let subject = subject(visit, tool, arguments, moves.iter().map(|(step, _)| step));
+                Self { subject, preview: undo::preview(&run, &moves), work: Work::Undo { run, moves } }
+            }
+            Call::Dismiss(file) => {
+                let subject = subject(visit, tool, json!({"file": file}), [].into_iter());
+                Self { subject, preview: Vec::new(), work: Work::Dismiss(file.clone()) }
+            }
+            _ => return Ok(None),
+        }))
+    }
+
+    pub async fn carry_out(self, pen: &mut Pen<'_>) -> Result<()> {
+        match self.work {
+            Work::Plan { id, plan, announced } => {
+                pen.done.records.extend((!announced).then(|| records::apply_heading(Some(&id), "apply")));
+                pen.done.plan = Some(id);
+                triage::mark(pen.done, "apply");
+                apply::plan(pen, &plan, false).await
+            }
+            Work::Placement { plan, mut planned, by_person } => {
+                pen.done.records.append(&mut planned.records);
+                triage::mark(pen.done, "apply");
+                apply::plan(pen, &plan, by_person).await
+            }
+            Work::Undo { run, moves } => undo::carry_out(pen, &run, moves).await,
+            Work::Dismiss(file) => inbox::dismiss(pen, &file).await,
+        }
+    }
+}
