@@ -47,6 +47,10 @@ pub struct Options {
     /// Confirm writing to AgentSwitch (also needs AS_ALLOW_WRITES=1)
     #[arg(long, global = true, help_heading = "Drive")]
     pub live_apply: bool,
+    /// Stands in for AS_ALLOW_WRITES=1. Only `harness official` sets it, and it is never stored.
+    #[arg(skip)]
+    #[serde(skip)]
+    pub allow_writes: bool,
     /// Allow plain HTTP to other machines
     #[arg(long, global = true, help_heading = "Drive")]
     pub allow_http: bool,

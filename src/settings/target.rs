@@ -17,6 +17,11 @@ impl Settings {
         self.options.business.as_deref().or(self.config.default_business.as_deref()).unwrap_or("keystone")
     }
 
+    /// The only files that the business lets us write, if it lists them.
+    pub fn write_ids(&self) -> Result<Option<BTreeSet<FileId>>> {
+        Ok(self.config.business(self.business_name())?.write_ids)
+    }
+
     pub fn fixture(&self) -> Result<Fixture> {
         match (&self.options.fixture, &self.options.business) {
             (Some(path), _) => Fixture::load(path),
@@ -73,7 +78,8 @@ impl Settings {
             (self.options.live_apply, "pass --live-apply".to_string()),
             // Not from .env: a file that lingers must not stand in for a decision.
             (
-                std::env::var_os("AS_ALLOW_WRITES").is_some_and(|value| value == "1"),
+                self.options.allow_writes
+                    || std::env::var_os("AS_ALLOW_WRITES").is_some_and(|value| value == "1"),
                 "set AS_ALLOW_WRITES=1 in the environment (.env does not count)".into(),
             ),
             (

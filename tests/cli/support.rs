@@ -124,15 +124,22 @@ impl Server {
         Self { url: url.trim().into(), http, _process: Process(child) }
     }
 
+    fn post(&self, path: &str) -> reqwest::blocking::RequestBuilder {
+        self.http.post(format!("{}{path}", self.url))
+    }
+
+    pub fn token(&self) -> String {
+        let login = self.post("/api/auth/login").json(&json!({"email": "a@b.example", "password": PASSWORD}));
+        text(&login.send().unwrap().json::<Value>().unwrap()["token"]).into()
+    }
+
     /// Edits a file as a person would.
     pub fn update(&self, arguments: Value) {
-        let post = |path| self.http.post(format!("{}{path}", self.url));
-        let login = post("/api/auth/login").json(&json!({"email": "a@b.example", "password": PASSWORD}));
-        let token = login.send().unwrap().json::<Value>().unwrap()["token"].clone();
         let params = json!({"name": "FileAttachment.update", "arguments": arguments});
-        let call = post("/api/mcp")
+        let call = self
+            .post("/api/mcp")
             .json(&json!({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params}));
-        let reply: Value = call.bearer_auth(text(&token)).send().unwrap().json().unwrap();
+        let reply: Value = call.bearer_auth(self.token()).send().unwrap().json().unwrap();
         assert_eq!(reply["result"]["isError"], false, "{reply}");
     }
 

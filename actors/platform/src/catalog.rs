@@ -1,7 +1,9 @@
 //! The tools that the platform offers this seat, their fingerprints, and the check that ours are among them.
 
+use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
+use parking_lot::Mutex;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 use serde_json::{Map, Value, json};
@@ -37,6 +39,10 @@ const RELIED_ON: [(&str, &[&str]); 10] = [
 const RAISING: [(&str, &[&str]); 2] =
     [(RAISE, &["session_id", "assignee_party_id", "reason"]), (ASSIGNEES, &[])];
 
+/// Each catalogue's hash, by the digest of its unparsed text. Working one out parses every schema, which a
+/// process that makes many runs would otherwise spend most of each on.
+static HASHES: Mutex<BTreeMap<String, String>> = Mutex::new(BTreeMap::new());
+
 /// A tool as the platform lists it. A catalogue is large and a run uses little of it, so schemas stay unparsed.
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -62,6 +68,16 @@ impl Tool {
     /// Null if the platform gives none.
     pub fn input_schema(&self) -> &Value {
         self.schema.get_or_init(|| self.parse_schema().unwrap_or_default())
+    }
+
+    /// The tool as `tools/list` gives it, less the keys that we never read.
+    pub fn listed(&self) -> Value {
+        let mut listed = json!({
+            "name": self.name, "description": self.description,
+            "inputSchema": self.input_schema(), "annotations": self.annotations,
+        });
+        listed.as_object_mut().into_iter().for_each(|fields| fields.retain(|_, value| !value.is_null()));
+        listed
     }
 
     fn parse_schema(&self) -> Option<Value> {
@@ -113,6 +129,11 @@ impl Catalog {
         Self { tools, hash: OnceLock::new() }
     }
 
+    /// The `tools` of a fixture. Anything but a list of tools gives an empty catalogue.
+    pub fn saved(tools: &Value) -> Self {
+        Self::new(serde_json::from_str(&tools.to_string()).unwrap_or_default())
+    }
+
     /// Sorted by name.
     pub fn tools(&self) -> &[Tool] {
         &self.tools
@@ -127,9 +148,14 @@ impl Catalog {
     }
 
     /// Changes with any tool's name or input schema.
-    pub fn hash(&self) -> &str {
+    pub fn hash<'a>(&'a self) -> &'a str {
         let schema = |tool: &Tool| tool.parse_schema().unwrap_or_else(|| json!({}));
-        self.hash.get_or_init(|| fingerprint(self.tools.iter(), schema))
+        self.hash.get_or_init(|| {
+            let raw = |tool: &'a Tool| (&tool.name, &tool.raw_schema);
+            let text = serde_json::to_vec(&Vec::from_iter(self.tools.iter().map(raw))).unwrap_or_default();
+            let (digest, mut known) = (store::short_digest(text), HASHES.lock());
+            known.entry(digest).or_insert_with(|| fingerprint(self.tools.iter(), schema)).clone()
+        })
     }
 
     /// Changes with anything that the platform says about a tool that we use.

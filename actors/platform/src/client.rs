@@ -65,6 +65,7 @@ pub struct Client {
     pub budget: Budget,
     pub actor_kind: Option<String>,
     pub seat: Cache<(), Arc<Seat>>,
+    pub withheld: leak::Withheld,
 }
 
 impl Client {
@@ -135,6 +136,7 @@ impl Client {
         let event = match &mut payload {
             Ok(payload) => {
                 if tool.starts_with("FileAttachment.") {
+                    self.withheld.remember(payload, &seat.catalog);
                     leak::guard(payload, &seat.catalog);
                 }
                 json!({"tool": tool, "args": arguments, "ok": true, "result": summary(tool, payload, write)})

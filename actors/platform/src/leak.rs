@@ -9,7 +9,7 @@ use drive::{File, Listing};
 use serde_json::Value;
 
 use crate::Catalog;
-use crate::row::{id, text};
+use crate::row::{id, items, text};
 
 /// A field that is not named here is blanked, so a field that the platform adds later cannot leak.
 const KEPT: &str = "id entity_type entity_id folder_id _folder_id_display size_bytes content_hash is_archived \
@@ -39,6 +39,42 @@ pub fn guard(payload: &mut Value, catalog: &Catalog) {
     let Some(fields) = payload.as_object_mut() else { return };
     fields.iter_mut().filter(|(key, _)| !among(KEPT, key)).for_each(|(_, value)| *value = Value::Null);
     fields.extend(["filename", "_display"].map(|key| (key.into(), placeholder.as_str().into())));
+}
+
+/// What [`guard`] has taken out of rows, with each file's id. It never leaves this type, which only says
+/// whether something repeats it.
+#[derive(Default)]
+pub struct Withheld(parking_lot::Mutex<HashMap<String, String>>);
+
+impl Withheld {
+    /// Each field with the least length at which a match is no accident.
+    const TELLING: [(&str, usize); 2] = [("filename", 6), ("description", 20)];
+
+    /// Takes a page before it is guarded.
+    pub fn remember(&self, page: &Value, catalog: &Catalog) {
+        for row in items(page, "data").iter().filter(|row| is_withheld(row, catalog)) {
+            let telling = |(key, least)| text(row, key).filter(|words| words.chars().count() >= least);
+            let words = Self::TELLING.into_iter().filter_map(telling);
+            self.0.lock().extend(words.map(|words| (words.into(), id(row).into())));
+        }
+    }
+
+    /// A withheld file whose words `fixture` holds. Words that are also an open file's own give nothing away.
+    pub fn found_in(&self, fixture: &Value) -> Option<String> {
+        let files = items(&fixture["tables"], "FileAttachment");
+        let is_shared =
+            |words: &str| files.iter().any(|row| Self::TELLING.iter().any(|(key, _)| row[key] == words));
+        let saved = fixture.to_string();
+        let is_saved = |words: &str| {
+            let quoted = Value::from(words).to_string();
+            saved.contains(&quoted[1..quoted.len() - 1])
+        };
+        let withheld = self.0.lock();
+        withheld
+            .iter()
+            .find(|(words, _)| !is_shared(words) && is_saved(words))
+            .map(|(_, id)| drive::text::name(id))
+    }
 }
 
 /// An access-log row repeats its file's title, so it takes its name from the guarded listing instead, and keeps

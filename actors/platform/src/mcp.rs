@@ -36,6 +36,7 @@ pub fn start(
         trace: trace.clone(),
         budget: budget.clone(),
         seat: Cache::default(),
+        withheld: Default::default(),
     };
     let actor = McpActor { client: Arc::new(client), writes: Once::default(), turn: Default::default() };
     let addr = supervisor.spawn("mcp", actor);
@@ -52,6 +53,7 @@ enum McpMsg {
     Rows(String, Reply<Vec<Value>>),
     Call(String, Value, Reply<Value>),
     Get(String, Reply<Value>),
+    WithheldIn(Value, Reply<Option<String>>),
 }
 
 struct McpActor {
@@ -95,6 +97,7 @@ impl Service for McpActor {
             McpMsg::Catalog(reply) => reply.send(client.seat().await.map(|seat| seat.catalog.clone())),
             McpMsg::Rows(entity, reply) => reply.send(self.rows(&entity).await),
             McpMsg::Call(tool, arguments, reply) => reply.send(self.call(&tool, arguments).await),
+            McpMsg::WithheldIn(fixture, reply) => reply.send(Ok(client.withheld.found_in(&fixture))),
             McpMsg::Get(path, reply) => reply.send(client.session.get(&path).await),
         }
     }
@@ -119,6 +122,7 @@ impl McpActor {
             ReadMsg::Contents(files, reply) => {
                 reply.send(Ok(vec![Err("the platform stores no file contents".into()); files.len()]));
             }
+            ReadMsg::TextLayers(files, reply) => reply.send(Ok(vec![None; files.len()])),
             ReadMsg::Handover(reply) => reply.send(client.handover().await),
             ReadMsg::DirectTools(reply) => {
                 reply.send(client.seat().await.map(|seat| direct::specs(&seat.catalog)))
@@ -230,6 +234,11 @@ impl Platform {
     /// Calls a read-only tool. Files and the access log pass the leak guard.
     pub async fn call(&self, tool: &str, arguments: Value) -> Result<Value> {
         self.0.call(|reply| McpMsg::Call(tool.into(), arguments.clone(), reply)).await
+    }
+
+    /// The id of a withheld file, among those listed in this run, whose title or description `fixture` repeats.
+    pub async fn withheld_in(&self, fixture: &Value) -> Result<Option<String>> {
+        self.0.call(|reply| McpMsg::WithheldIn(fixture.clone(), reply)).await
     }
 
     /// Reads the drive's overview, the office or the seat.

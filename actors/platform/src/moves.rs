@@ -14,7 +14,8 @@ use crate::row::{self, flag, items, text};
 use crate::{Catalog, leak, rpc};
 
 const CALLS_PER_MOVE: u64 = 3;
-const WRITABLE: [&str; 8] =
+/// The fields of a file that a seat can change.
+pub const WRITABLE: [&str; 8] =
     ["folder_id", "filename", "tags", "description", "is_archived", "party_id", "entity_type", "entity_id"];
 
 impl Client {

@@ -49,7 +49,7 @@ pub(crate) fn without_copy_number(name: &str) -> Option<String> {
     strip(base, extension).or_else(|| strip(name, ""))
 }
 
-fn stem(name: &str) -> String {
+pub(crate) fn stem(name: &str) -> String {
     text::fold(without_copy_number(name).as_deref().unwrap_or(name))
 }
 

@@ -1,0 +1,16 @@
+//! What in a file's name can make it evidence about another file.
+
+use supervision::Result;
+
+use crate::Rules;
+use crate::duplicates::stem;
+use crate::revision::code_prefix;
+
+/// Two names that share one of these may be copies of each other, or vote on each other's folder.
+pub fn ties(name: &str, rules: &Rules) -> Result<Vec<String>> {
+    let kinds = rules.kinds()?.of(name).filter(|kind| !kind.is_drawing());
+    let mut ties: Vec<_> = kinds.map(|kind| format!("kind {}", kind.name)).collect();
+    ties.extend(code_prefix(name).map(|prefix| format!("prefix {prefix}")));
+    ties.push(format!("stem {}", stem(name)));
+    Ok(ties)
+}
