@@ -1,9 +1,8 @@
-//! The root span of a run, and the span of a call that never reaches the guard.
+//! The root span of a run.
 //!
 //! Spans leave the machine, so they hold only our own names and numbers.
 
 use drive::RunId;
-use supervision::Error;
 use tracing::Span;
 use tracing::field::Empty;
 
@@ -26,6 +25,7 @@ pub(crate) fn root(run: &RunId, command: &str) -> Span {
         files_agent.status = Empty,
         files_agent.writes = Empty,
         files_agent.cost.turns = Empty,
+        files_agent.cost.tool_calls = Empty,
         files_agent.cost.mcp_calls = Empty,
         files_agent.cost.usd = Empty,
     )
@@ -38,24 +38,12 @@ pub(crate) fn conclude(root: &Span, report: &Report) {
         .record("files_agent.status", report.status.to_string())
         .record("files_agent.writes", signed(report.writes))
         .record("files_agent.cost.turns", signed(report.cost.turns))
+        .record("files_agent.cost.tool_calls", signed(report.cost.tool_calls))
         .record("files_agent.cost.mcp_calls", signed(report.cost.mcp_calls))
         .record("files_agent.cost.usd", report.cost.usd);
     if let Some(error) = &report.error {
         root.record("otel.status_code", "error").record("error.type", error.code.to_string());
     }
-}
-
-/// The tool goes unnamed, since a model can put any text in a name that it invents.
-pub(crate) fn refused_call(key: &str, error: &Error) -> Span {
-    tracing::info_span!(
-        "execute_tool",
-        otel.name = "execute_tool _OTHER",
-        otel.status_code = "error",
-        error.type = %error.code,
-        gen_ai.operation.name = "execute_tool",
-        gen_ai.tool.name = "_OTHER",
-        gen_ai.tool.call.id = key,
-    )
 }
 
 /// OpenTelemetry has no unsigned numbers, and would export them as text.

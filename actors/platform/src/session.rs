@@ -123,8 +123,13 @@ impl SessionActor {
         if let Some((_, error)) = auth.failed.as_ref().filter(|(at, _)| at.elapsed() < FAILED_LOGIN_HOLD) {
             return Err(error.clone());
         }
-        let span =
-            tracing::info_span!("login", otel.kind = "client", otel.status_code = Empty, error.type = Empty);
+        let span = tracing::info_span!(
+            "login",
+            otel.name = if rejected.is_some() { "relogin" } else { "login" },
+            otel.kind = "client",
+            otel.status_code = Empty,
+            error.type = Empty,
+        );
         let body = json!({"email": email, "password": password}).to_string().into_bytes();
         let request = Request { method: Method::Post, path: "/api/auth/login".into(), bearer: None, body };
         let response = self.persist(&request, false, deadline).instrument(span.clone()).await;

@@ -62,6 +62,7 @@ pub enum Code {
     Busy,
     NothingToUndo,
     BadPlan,
+    LogInvalid,
     ActorDown,
 }
 

@@ -52,8 +52,8 @@ impl Key {
     }
 }
 
-/// How far a log is known to reach. One is appended to the run's head file when the run starts, before it
-/// writes, and when it ends; the last whole one stands.
+/// How far a log is known to reach. One is appended to the run's head file when the run starts, before each
+/// write, and when it ends; the last whole one stands.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Head {
     pub format: u32,

@@ -49,6 +49,7 @@ struct Chain {
     log: Box<dyn Log>,
     heads: Box<dyn Log>,
     head: Head,
+    head_synced: bool,
     seen: HashSet<Uuid>,
     broken: Option<Error>,
 }
@@ -85,8 +86,9 @@ impl TraceSink {
             chain.save_head()?;
         }
         // A head that a power cut loses leaves an earlier one, which proves less but nothing false.
-        if durability == Durability::Checkpoint {
+        if durability == Durability::Checkpoint && !chain.head_synced {
             chain.heads.sync()?;
+            chain.head_synced = true;
         }
         Ok(())
     }
@@ -100,6 +102,10 @@ impl Service for TraceSink {
 
     fn label(TraceMsg::Append { kind, .. }: &TraceMsg) -> &'static str {
         kind
+    }
+
+    fn is_routine(TraceMsg::Append { durability, .. }: &TraceMsg) -> bool {
+        *durability == Durability::Written
     }
 
     async fn handle(
@@ -148,7 +154,14 @@ impl Trace {
             path: path.into(),
             key,
             secrets: secrets.clone(),
-            chain: Mutex::new(Chain { log, heads, head, seen: HashSet::new(), broken: None }),
+            chain: Mutex::new(Chain {
+                log,
+                heads,
+                head,
+                head_synced: false,
+                seen: HashSet::new(),
+                broken: None,
+            }),
         };
         if let Some(fields) = fields.as_object_mut() {
             fields.extend([("format".into(), json!(FORMAT)), ("run".into(), json!(run))]);

@@ -1,6 +1,5 @@
 //! Checks a log against its key and its head.
 
-use std::io::ErrorKind;
 use std::path::Path;
 
 use serde::Serialize;
@@ -51,6 +50,8 @@ impl std::fmt::Display for Failure {
 pub fn verify(store: &Store, path: &Path, expected: Option<&str>) -> Result<Verified, Failure> {
     let fail = |line, flaw, message: &str| Failure { line, flaw, message: message.into() };
     let unreadable = |flaw, what: &str, cause| fail(1, flaw, &format!("{what} cannot be read: {cause}"));
+    // A run that is still going moves its head, which must not be newer than the bytes that it judges.
+    let early_head = expected.map(|run| Head::load(store, run));
     let bytes = store.disk.read(path).map_err(|cause| unreadable(Flaw::Unreadable, "the log", cause))?;
     let key = Key::load(store).map_err(|cause| unreadable(Flaw::MissingKey, "the sealing key", cause))?;
 
@@ -73,13 +74,12 @@ pub fn verify(store: &Store, path: &Path, expected: Option<&str>) -> Result<Veri
     if expected.is_some_and(|expected| expected != run) {
         return Err(fail(1, Flaw::WrongRun, &format!("this is the log of run {run}")));
     }
-    let head = match Head::load(store, run) {
-        Ok(head) => head,
-        Err(cause) if lines.is_empty() && cause.kind() == ErrorKind::NotFound => {
-            return Err(fail(1, Flaw::Truncated, "the log is empty"));
-        }
-        Err(cause) => return Err(unreadable(Flaw::MissingHead, "the record of how long the log is", cause)),
-    };
+    if lines.is_empty() {
+        return Err(fail(1, Flaw::Truncated, "the log has no whole line"));
+    }
+    let head = early_head.unwrap_or_else(|| Head::load(store, run));
+    let head =
+        head.map_err(|cause| unreadable(Flaw::MissingHead, "the record of how long the log is", cause))?;
     match seals.get(head.lines as usize) {
         None => Err(fail(
             next,

@@ -1,0 +1,221 @@
+//! `why`: each denial by its reason code, and each decision about a file by its evidence.
+
+use std::collections::HashMap;
+
+use drive::{Action, Evidence, Record, Status, text};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use supervision::{Code, Error, Result};
+
+use super::log::{Log, items, of_kind, words};
+use super::summary::ending;
+use crate::cli::output::{BOLD, DIM};
+use crate::cli::{App, Exit};
+
+#[derive(Serialize)]
+struct Denial {
+    tool: String,
+    reason_code: Code,
+    /// The rule behind the code. `message` is its use on this call.
+    rule: &'static str,
+    message: String,
+    hint: String,
+}
+
+/// All that one call decided and did about one file.
+#[derive(Serialize)]
+struct Decision {
+    file: String,
+    name: String,
+    /// What was decided and then what came of it, in order.
+    steps: Vec<String>,
+    why: Option<String>,
+    evidence: Vec<Evidence>,
+    missing: Vec<String>,
+}
+
+pub fn why(app: &App, run: &str, file: Option<&str>) -> Result<Exit> {
+    let log = Log::open(&app.settings.store, run)?;
+    let calls: Vec<Vec<Record>> = of_kind(&log.events, "tool_call")
+        .map(|call| {
+            items(&call["records"]).iter().filter_map(|record| Record::deserialize(record).ok()).collect()
+        })
+        .collect();
+    let mut decisions: Vec<_> = calls.iter().flat_map(|records| decisions(records)).collect();
+    let denials = denials(&log.events);
+    if let Some(file) = file {
+        decisions.retain(|decision| decision.is_about(file));
+        if decisions.is_empty() && denials.is_empty() && log.failure.is_none() {
+            let message =
+                format!("Run {} logged no decision about \"{}\".", log.summary.run, text::label(file));
+            return Err(Error::new(
+                Code::NotFound,
+                message,
+                "Leave the file out to see all of its decisions.",
+            ));
+        }
+    }
+    let allowed: Vec<_> = of_kind(&log.events, "write_allowed").collect();
+    let planned_by = planning_run(app, &calls).filter(|planner| *planner != log.summary.run);
+    let bases = allowed.iter().map(
+        |event| json!({"tool": event["tool"], "arguments": event["arguments"], "basis": event["basis"]}),
+    );
+    let fields = json!({"denials": denials, "allowed": bases.collect::<Vec<_>>(), "decisions": decisions, "planned_by": planned_by});
+    Ok(super::tell(app, &log, fields, || {
+        let sections = [
+            section("Denied", denials.iter().map(Denial::text)),
+            section("Allowed to write", allowed.iter().map(|event| format!("  {}\n", allowance(event)))),
+            section("Decided", decisions.iter().map(Decision::text)),
+            planned_by
+                .map(|run| format!("The plan's evidence: `files-agent why {}`", text::name(&run)))
+                .unwrap_or_default(),
+        ];
+        match (sections.concat(), ending(&log.events)) {
+            (text, None) => {
+                text + "The run has not reached its end, and a call's evidence is logged when the call ends."
+            }
+            (text, _) if text.is_empty() => "This run was denied nothing and decided about no file.".into(),
+            (text, _) => text,
+        }
+    }))
+}
+
+/// The run that made the plan which this one applied.
+fn planning_run(app: &App, calls: &[Vec<Record>]) -> Option<String> {
+    let plan = calls.iter().flatten().find(|record| record.action == Action::Apply)?.text("plan")?;
+    Some(guard::plans::load(&app.settings.store, plan).ok()?.run.to_string())
+}
+
+fn section(heading: &str, entries: impl ExactSizeIterator<Item = String>) -> String {
+    match entries.len() {
+        0 => String::new(),
+        count => format!("{BOLD}{heading} ({count}){BOLD:#}\n{}\n", entries.collect::<String>()),
+    }
+}
+
+/// `None` for an error that is a failure and not a denial.
+fn rule(code: Code) -> Option<&'static str> {
+    Some(match code {
+        Code::ReadOnlyMode => "In read-only mode nothing is written, whatever has been granted.",
+        Code::PlanGate => "In workspace-write mode a file moves only by a plan that evidence backs.",
+        Code::PresetDenied => "A deny preset matched the call, and it wins in every mode.",
+        Code::ApprovalPending => "In prompt mode a write waits until a person approves that exact call.",
+        Code::ApprovalRejected => "A person was asked about this exact call and said no.",
+        Code::NotOwnRun => "A model or client may undo only its own runs.",
+        Code::OutOfScope => "Only files in Incoming, or in a folder that a person named, may be moved.",
+        Code::WrongDrive => "A plan is applied only to the drive that it was made for.",
+        Code::UnknownTool => "Only the tools that are offered can be called.",
+        Code::BadArguments => "A call must fit its tool's schema.",
+        Code::RefusedFilter => {
+            "A filter that the platform answers wrongly, or that could reveal withheld rows, is not sent."
+        }
+        Code::WriteToolRefused => "The platform's write tools are used only to apply a plan.",
+        Code::LiveWriteRefused => {
+            "A live write needs --live-apply, AS_ALLOW_WRITES=1 and a writable business."
+        }
+        Code::Budget | Code::MaxTurns => "A run stops at its caps.",
+        _ => return None,
+    })
+}
+
+fn denials(events: &[Value]) -> Vec<Denial> {
+    let denial = |event: &Value| {
+        let Error { code, message, hint } = Error::deserialize(&event["error"]).ok()?;
+        let tool = event.get("tool").map_or("the run".into(), words);
+        Some(Denial { tool, reason_code: code, rule: rule(code)?, message, hint })
+    };
+    let mut denials: Vec<_> = of_kind(events, "tool_call").filter_map(denial).collect();
+    // A cap can stop a run between its calls.
+    let stop = ending(events).and_then(denial);
+    denials.extend(stop.filter(|stop| denials.iter().all(|denial| denial.reason_code != stop.reason_code)));
+    denials
+}
+
+impl Denial {
+    fn text(&self) -> String {
+        let (message, hint) = (text::error(&self.message), text::error(&self.hint));
+        format!(
+            "  {}: {}\n      {}\n      {message}\n      {DIM}{hint}{DIM:#}\n",
+            self.tool, self.reason_code, self.rule
+        )
+    }
+}
+
+/// Says on what basis the write of a `write_allowed` event went ahead.
+pub fn allowance(event: &Value) -> String {
+    let basis = &event["basis"];
+    let basis = match (basis.as_str(), basis.get("approval"), basis.get("preset")) {
+        (Some("mode"), ..) => "the permission mode".into(),
+        (Some("person"), ..) => "a person at the terminal".into(),
+        (Some("scoped"), ..) => "--approve-scoped".into(),
+        (_, Some(id), _) => format!("approval {}", words(id)),
+        (_, _, Some(id)) => format!("preset {}", words(id)),
+        _ => words(basis),
+    };
+    format!("{} {} was allowed by {basis}.", words(&event["tool"]), words(&event["arguments"]))
+}
+
+/// What a record says of its file, or `None` if it is not a decision about one.
+fn step(record: &Record) -> Option<String> {
+    let detail = |key| record.details.get(key).map(words).unwrap_or_default();
+    Some(match (record.action, record.status) {
+        (Action::PlanMove, _) | (Action::Move, Status::Planned) => format!("belongs in {}", detail("to")),
+        (Action::PlanEscalate | Action::PlanRefuse | Action::PlanConflict, _) => "needs a person".into(),
+        (Action::PlanLeave, _) => "stays where it is".into(),
+        (Action::Move, Status::Applied) => format!("moved to {}", detail("to")),
+        (Action::Move | Action::Escalate | Action::EscalationNotConfirmed, Status::Failed) => {
+            format!("failed: {}", detail("error"))
+        }
+        (Action::SkipChanged, _) => format!("skipped because {}", detail("reason")),
+        (Action::OutOfScope, _) => format!("out_of_scope: {}", detail("reason")),
+        (Action::Escalate, Status::Escalated) => "asked".into(),
+        (Action::AlreadyEscalated, _) => "asked before".into(),
+        (Action::Escalate, Status::Skipped) | (Action::CannotEscalate, _) => {
+            format!("not asked: {}", detail("why"))
+        }
+        (Action::RefuseRemove, _) => "not removed, as the agent never deletes".into(),
+        (Action::CurrentDrawing | Action::SupersededDrawing | Action::CandidateDrawing, _) => {
+            record.action.to_string().replace('_', " ")
+        }
+        _ => return None,
+    })
+}
+
+fn decisions(records: &[Record]) -> Vec<Decision> {
+    let (mut decisions, mut index) = (Vec::new(), HashMap::new());
+    for (record, step) in records.iter().filter_map(|record| Some((record, step(record)?))) {
+        let name = record.target_label.clone().unwrap_or_default();
+        let file = record.target_id.clone().unwrap_or_else(|| name.clone());
+        let at = *index.entry(file.clone()).or_insert_with(|| {
+            let why = record.text("why").map(String::from);
+            let (evidence, missing) = (record.evidence.clone(), record.missing.clone());
+            decisions.push(Decision { file, name, steps: Vec::new(), why, evidence, missing });
+            decisions.len() - 1
+        });
+        decisions[at].steps.push(step);
+        decisions[at].steps.dedup();
+    }
+    decisions
+}
+
+impl Decision {
+    /// By id or name. A path counts by its last part too, as the file may have moved since.
+    fn is_about(&self, file: &str) -> bool {
+        let file = text::fold(&file.replace('\\', "/"));
+        text::fold(&self.file) == file || file.rsplit('/').next() == Some(&text::fold(&self.name))
+    }
+
+    fn text(&self) -> String {
+        let title = if self.file.ends_with(&self.name) {
+            self.file.clone()
+        } else {
+            format!("{} ({})", self.name, self.file)
+        };
+        let evidence =
+            self.evidence.iter().map(|evidence| format!("{}: {}", evidence.signal, evidence.detail));
+        let missing = (!self.missing.is_empty()).then(|| format!("missing: {}", self.missing.join(", ")));
+        let reasons = self.why.iter().cloned().chain(evidence.chain(missing).map(|line| format!("- {line}")));
+        let reasons: String = reasons.map(|line| format!("      {}\n", words(&line.into()))).collect();
+        format!("  {}: {}\n{reasons}", text::error(&title), self.steps.join("; "))
+    }
+}
