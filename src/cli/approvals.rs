@@ -7,12 +7,11 @@ use clap::{Args, Subcommand, ValueEnum};
 use drive::text;
 use guard::approvals::{self, ANY_WRITE, Decision, Ledger, Preset, Request, Ruling};
 use guard::{Call, Mode, WRITE_TOOLS};
-use jiff::Timestamp;
 use serde_json::{Value, json};
 use skills::Skill;
 use supervision::{Code, Error, Result};
 
-use super::output::{BOLD, DIM, WARN, aside, table};
+use super::output::{BOLD, DIM, WARN, aside, local, table};
 use super::{App, Exit, resume};
 use crate::settings::Job;
 
@@ -205,10 +204,6 @@ async fn check(app: &App, tool: &str, arguments: &Value) -> Result<Exit> {
         ),
     });
     Ok(exit)
-}
-
-fn local(time: Timestamp) -> String {
-    time.to_zoned(jiff::tz::TimeZone::system()).strftime("%Y-%m-%d %H:%M").to_string()
 }
 
 fn presets(presets: &[Preset]) -> String {

@@ -6,7 +6,11 @@ use clap::{Parser, Subcommand};
 
 use super::approvals::ApprovalsCommand;
 use super::inbox::InboxCommand;
+use super::operator::OperatorCommand;
+use super::runs::{AuditCommand, RunsCommand};
+use super::tools::ToolsCommand;
 use crate::harness::HarnessCommand;
+use crate::mcp_server::McpCommand;
 use crate::settings::Options;
 
 const EXAMPLES: &str = "Try it on the built-in sample drive:
@@ -59,6 +63,8 @@ pub enum Command {
         #[arg(long)]
         apply: bool,
     },
+    /// Keep tidying as files arrive
+    Watch(super::watch::WatchArgs),
     /// List files that are copies of others
     Duplicates {
         /// Only groups with a file in this folder
@@ -90,6 +96,21 @@ pub enum Command {
         #[arg(long, short)]
         yes: bool,
     },
+    /// Look back at earlier runs
+    Runs {
+        #[command(subcommand)]
+        command: Option<RunsCommand>,
+    },
+    /// Check the seals on a run's log
+    #[command(subcommand)]
+    Audit(AuditCommand),
+    /// Explain a run's denials, and the evidence for each of its decisions
+    Why {
+        /// A run's id, the start of one, or `last`
+        run: String,
+        /// Only this file, by name or id
+        file: Option<String>,
+    },
     /// Make a small sample office in a new folder, to try things on
     Demo { dir: PathBuf },
     /// Write a first filing.toml for a folder, and make that folder the default drive
@@ -100,10 +121,18 @@ pub enum Command {
         #[command(subcommand)]
         command: Option<ApprovalsCommand>,
     },
+    #[command(flatten)]
+    Operator(OperatorCommand),
     /// Show who the agent is on the drive
     Whoami,
-    /// List the tools that a model is offered
-    Tools,
+    /// List the tools that a model or an assistant is offered
+    Tools {
+        #[command(subcommand)]
+        command: Option<ToolsCommand>,
+    },
+    /// Connect an AI assistant to the drive
+    #[command(subcommand)]
+    Mcp(McpCommand),
     /// Check that the drive can be reached and offers what the agent needs
     Smoke,
     /// The test bench

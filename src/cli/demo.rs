@@ -1,6 +1,6 @@
 //! `demo`: a small sample office to try every command on. It only ever adds to an empty folder.
 
-mod pdf;
+pub mod pdf;
 
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};

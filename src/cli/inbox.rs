@@ -38,7 +38,7 @@ pub enum InboxCommand {
 }
 
 pub async fn run(app: &App, command: Option<InboxCommand>) -> Result<Exit> {
-    let job = |writes| Job { command: "inbox", writes, ..Job::default() };
+    let job = Job { command: "inbox", writes: true, ..Job::default() };
     let id = |typed: String| app.settings.id_of(&typed);
     match command.unwrap_or(InboxCommand::List) {
         InboxCommand::Resolve { file, to, name, release, superseded_to } => {
@@ -50,21 +50,22 @@ pub async fn run(app: &App, command: Option<InboxCommand>) -> Result<Exit> {
                 superseded_to: superseded_to.map(id),
                 by_person: true,
             };
-            Ok(app.conclude(&app.call(job(true), Call::Skill(Request::Place(placement))).await?))
+            Ok(app.conclude(&app.call(job, Call::Skill(Request::Place(placement))).await?))
         }
         _ if app.settings.root()?.is_none() => {
             let message = "Only a folder drive has an inbox. On AgentSwitch, questions are its escalations.";
             Err(Error::new(Code::Usage, message, "Choose a folder with --root DIR."))
         }
         InboxCommand::List => {
-            let result = result_of(app.call(job(false), Call::Inbox).await?)?;
+            let job = Job { command: "inbox list", ..Job::default() };
+            let result = result_of(app.call(job, Call::Inbox).await?)?;
             app.out.show(&result, || {
                 questions(result.get("questions").and_then(Value::as_array).map_or(&[], Vec::as_slice))
             });
             Ok(Exit::Done)
         }
         InboxCommand::Dismiss { file } => {
-            let file = result_of(app.call(job(true), Call::Dismiss(id(file))).await?)?.remove("dismissed");
+            let file = result_of(app.call(job, Call::Dismiss(id(file))).await?)?.remove("dismissed");
             let shown = label(file.as_ref().and_then(Value::as_str).unwrap_or_default());
             app.out.show(&json!({"ok": true, "dismissed": file}), || {
                 format!("{shown} stays where it is, and will not be asked about unless it changes.")

@@ -8,12 +8,17 @@ mod inbox;
 mod init;
 mod inspect;
 mod jobs;
+pub mod operator;
 pub mod output;
 mod plans;
 mod progress;
 mod register;
+pub mod runs;
+mod tools;
 pub mod waterfall;
 mod resume;
+pub mod signal;
+mod watch;
 
 use clap::Parser;
 use supervision::{Code, Error, Result};
@@ -55,7 +60,11 @@ fn usage(problem: &clap::Error) -> Exit {
 }
 
 fn start(cli: Cli, out: Output) -> Result<Exit> {
-    let app = App { settings: Settings::load(cli.options)?, out };
+    let settings = match &cli.command {
+        Command::Operator(command) if command.bears_faults() => Settings::load_despite_faults(cli.options)?,
+        _ => Settings::load(cli.options)?,
+    };
+    let app = App { settings, out };
     app.settings.warnings.iter().for_each(|warning| output::warn(warning));
     let collector = app.settings.vars.get("OTEL_EXPORTER_OTLP_ENDPOINT").map(|url| Collector::at(&url));
     if matches!(collector, Some(None)) {
@@ -89,11 +98,17 @@ async fn dispatch(app: &App, command: Command) -> Result<Exit> {
         Command::Plans { command } => plans::run(app, command),
         Command::Apply { plan } => jobs::apply(app, &plan).await,
         Command::Undo { run, file, preview, yes } => jobs::undo(app, &run, file, preview, yes).await,
+        Command::Runs { command } => runs::run(app, command),
+        Command::Audit(command) => runs::audit(app, command),
+        Command::Why { run, file } => runs::why(app, &run, file.as_deref()),
         Command::Demo { dir } => demo::run(app, &dir),
         Command::Init { dir } => init::run(app, dir).await,
         Command::Approvals { command } => approvals::run(app, command).await,
+        Command::Watch(args) => watch::run(app, args).await,
+        Command::Operator(command) => operator::run(app, command).await,
         Command::Whoami => inspect::whoami(app).await,
-        Command::Tools => inspect::tools(app).await,
+        Command::Tools { command } => tools::run(app, command).await,
+        Command::Mcp(command) => crate::mcp_server::run(app, command).await,
         Command::Smoke => inspect::smoke(app).await,
         Command::Harness(command) => crate::harness::run(app, command).await,
     }

@@ -130,6 +130,11 @@ pub fn styled_answer(report: &Report) -> String {
     [facts].into_iter().chain(remarks).filter(|text| !text.is_empty()).collect::<Vec<_>>().join("\n\n")
 }
 
+/// To the minute, in this machine's time zone.
+pub fn local(time: jiff::Timestamp) -> String {
+    time.to_zoned(jiff::tz::TimeZone::system()).strftime("%Y-%m-%d %H:%M").to_string()
+}
+
 /// A line on stderr, which stays free for people even under `--json`.
 pub fn aside(line: &str) {
     let _ = writeln!(anstream::stderr(), "{line}");

@@ -23,7 +23,7 @@ use trace::Secrets;
 
 use self::config::Config;
 pub use self::options::{ModelKind, Options, TargetKind};
-pub use self::root::RULES_FILE;
+pub use self::root::{RULES_FILE, rules};
 use self::vars::Vars;
 
 pub const MAX_FILE_BYTES: u64 = 1 << 20;
@@ -34,6 +34,8 @@ pub struct Settings {
     pub store: Store,
     pub secrets: Secrets,
     pub warnings: Vec<String>,
+    /// Why the config or `.env` was left out. Empty after [`Settings::load`].
+    pub faults: Vec<Error>,
     pub vars: Vars,
     pub config_path: PathBuf,
     pub progress: Progress,
@@ -59,28 +61,40 @@ pub struct Job {
 
 impl Settings {
     pub fn load(options: Options) -> Result<Self> {
+        let settings = Self::load_despite_faults(options)?;
+        settings.faults.first().cloned().map_or(Ok(settings), Err)
+    }
+
+    /// Leaves out a file that is broken, for commands that report on it or do not need it.
+    pub fn load_despite_faults(options: Options) -> Result<Self> {
         let mut warnings = Vec::new();
         let [config_folder, state_folder, cache] = folders()?;
         let path = options.config.clone().unwrap_or_else(|| config_folder.join("config.toml"));
         let config = match store::read_saved(&path, MAX_FILE_BYTES) {
-            Ok(text) => Config::parse(&text, &path)?,
+            Ok(text) => Config::parse(&text, &path),
             Err(cause)
                 if options.config.is_none()
                     && matches!(cause.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) =>
             {
-                Config::default()
+                Ok(Config::default())
             }
             Err(cause) => {
                 let message = format!("Could not read the config {}: {cause}.", path.display());
-                return Err(Error::new(Code::BadConfig, message, "Check that path and its permissions."));
+                Err(Error::new(Code::BadConfig, message, "Check that path and its permissions."))
             }
         };
-        let vars = root::trusted_vars(&options, &config, &mut warnings)?;
+        let mut faults = Vec::from_iter(config.as_ref().err().cloned());
+        let config = config.unwrap_or_default();
+        let vars = root::trusted_vars(&options, &config, &mut warnings);
+        faults.extend(vars.as_ref().err().cloned());
+        // Without the config's root, nothing shows that this `.env` lies outside the drive.
+        let vars = vars.ok().filter(|_| faults.is_empty()).unwrap_or_default();
         Ok(Self {
             options,
             store: Store::at(state_folder),
             secrets: Secrets::default(),
             warnings,
+            faults,
             vars,
             config_path: path,
             progress: Progress::default(),
@@ -93,7 +107,15 @@ impl Settings {
     /// Checks the gates and every setting that the run uses. Nothing is contacted.
     pub fn run_config(&self, job: Job) -> Result<RunConfig> {
         let usual = if job.writes { Mode::WorkspaceWrite } else { Mode::ReadOnly };
-        let mode = self.options.permission_mode.or(job.mode).unwrap_or(usual);
+        self.config_in(self.options.permission_mode.or(job.mode).unwrap_or(usual), job)
+    }
+
+    /// Read-only, whatever mode the user gave, so that no write gate is in its way.
+    pub fn look_config(&self, command: &'static str) -> Result<RunConfig> {
+        self.config_in(Mode::ReadOnly, Job { command, ..Job::default() })
+    }
+
+    fn config_in(&self, mode: Mode, job: Job) -> Result<RunConfig> {
         let (target, ids, rules) = self.target(mode != Mode::ReadOnly)?;
         let folders = rules.incoming().iter().cloned().chain(job.folders).collect();
         let mut policy = Policy::new(mode, Scope { folders, ids });
@@ -149,7 +171,7 @@ impl Settings {
         })
     }
 
-    fn seconds(&self, name: &str, least: f64, default: f64) -> Result<Duration> {
+    pub fn seconds(&self, name: &str, least: f64, default: f64) -> Result<Duration> {
         let what = format!("a number of seconds from {least} to {DAY}");
         let seconds = self.vars.parsed(name, &what, |seconds| (least..=DAY).contains(seconds))?;
         Ok(Duration::from_secs_f64(seconds.unwrap_or(default)))

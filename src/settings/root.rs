@@ -32,7 +32,7 @@ pub(super) fn trusted_vars(options: &Options, config: &Config, warnings: &mut Ve
     Vars::load(path, warnings)
 }
 
-pub(super) fn rules(root: &Path) -> Result<Rules> {
+pub fn rules(root: &Path) -> Result<Rules> {
     let path = root.join(RULES_FILE);
     // Opening a pipe of that name would wait for ever.
     let read = path.metadata().and_then(|file| match file.is_file() {

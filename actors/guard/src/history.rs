@@ -147,6 +147,10 @@ impl History {
         past
     }
 
+    pub fn landed(&self) -> impl Iterator<Item = &Step> {
+        self.steps.iter().filter(|step| step.landed())
+    }
+
     pub fn has_landed(&self, key: &StepKey) -> bool {
         self.by_key.get(key).and_then(|index| self.steps.get(*index)).is_some_and(Step::landed)
     }

@@ -3,6 +3,7 @@
 //! Invariant: the drive's one `Writer` sits behind a lock in here, and the only code that uses it is
 //! [`pen::Pen`], which syncs an intent before each write.
 
+mod activity;
 mod actor;
 mod apply;
 pub mod approvals;
@@ -22,6 +23,7 @@ mod records;
 mod triage;
 mod undo;
 
+pub use activity::{Activity, Filed};
 pub use actor::{Guard, Setup};
 pub use call::{APPLY_PLAN, Call, Caller, Done, MOVE_FILE, UNDO_RUN, UndoTarget, WRITE_TOOLS};
 pub use gate::Prompter;

@@ -1,6 +1,6 @@
 //! Waiting for a lock that the operating system releases if its holder dies.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use store::{Lock, Store, storage_error};
@@ -8,9 +8,13 @@ use supervision::{Code, Error, Result};
 
 const PATIENCE: Duration = Duration::from_secs(120);
 
+pub(crate) fn beside(path: &Path) -> PathBuf {
+    path.with_extension("lock")
+}
+
 /// Locks the file at `path`, which `what` names, by way of a lock file beside it.
 pub(crate) async fn wait_for(store: &Store, path: &Path, what: &str) -> Result<Lock> {
-    let (path, started) = (path.with_extension("lock"), tokio::time::Instant::now());
+    let (path, started) = (beside(path), tokio::time::Instant::now());
     while started.elapsed() < PATIENCE {
         match store
             .disk

@@ -1,0 +1,104 @@
+//! The checks that `doctor` and `preflight` share. None of them writes.
+
+use std::io::{self, ErrorKind};
+use std::path::Path;
+
+use agent::Run;
+use drive::FolderId;
+use drive::text::count;
+use guard::Activity;
+use store::{Store, storage_error};
+use supervision::{Code, Error, Result};
+
+use super::finding::Checkup;
+use super::look::{Site, Survey};
+
+pub const SETTLE: &str =
+    "Run `files-agent tidy --apply` or `files-agent undo last`: each settles them first.";
+const GAPS_NAMED: usize = 3;
+
+/// Asks the system whether we may write `path`, or else make it in the nearest folder that exists.
+fn may_write(path: &Path) -> io::Result<()> {
+    let existing = path.ancestors().find(|path| path.exists()).unwrap_or(path);
+    if existing != path && !existing.is_dir() {
+        return Err(ErrorKind::NotADirectory.into());
+    }
+    #[cfg(unix)]
+    rustix::fs::access(existing, rustix::fs::Access::WRITE_OK)?;
+    Ok(())
+}
+
+/// `path` is a file that we keep, which need not exist yet.
+pub fn may_keep(path: &Path) -> Result<()> {
+    may_write(path).map_err(|cause| storage_error("write", path, &cause))
+}
+
+pub fn may_file(site: &Site, folder: &FolderId) -> Result<()> {
+    let Some(root) = &site.root else { return Ok(()) };
+    may_write(&folder::path_of(root, folder.as_str())?).map_err(|cause| {
+        Error::new(
+            Code::PermissionDenied,
+            format!("This account may not write in {folder}: {cause}."),
+            "Give it write permission there, and check that the share is not mounted read-only.",
+        )
+    })
+}
+
+/// Gives the journal's facts if it can be read and written.
+pub fn journal(checkup: &mut Checkup, store: &Store, site: &Site) -> Option<Activity> {
+    let activity = checkup.require("journal", Activity::read(store, &site.drive))?;
+    checkup.require("journal", may_keep(&activity.journal)).map(|()| activity)
+}
+
+pub fn unsettled(activity: &Activity) -> String {
+    format!("An earlier run left {} whose outcome is unknown.", count(activity.unsettled, "write"))
+}
+
+/// The login, the catalogue, every folder, and Incoming. Gives whether a tidy could be planned.
+pub async fn drive(checkup: &mut Checkup, run: &Run, site: &Site) -> bool {
+    if let Some(platform) = run.platform.as_ref().filter(|_| !site.sample) {
+        let Some(me) = checkup.require("login", platform.me().await) else { return false };
+        checkup.pass("login", &format!("Logged in as {}.", me["email"].as_str().unwrap_or("this seat")));
+        let Some(catalog) = checkup.require("catalogue", platform.catalog().await) else { return false };
+        let problems = catalog.problems();
+        for problem in &problems {
+            checkup.problem(
+                "catalogue",
+                problem,
+                "Ask the platform's administrator to give this seat that tool.",
+            );
+        }
+        if !problems.is_empty() {
+            return false;
+        }
+        checkup
+            .pass("catalogue", &format!("{}, with all that we need.", count(catalog.tools().len(), "tool")));
+    }
+    let Some(survey) = checkup.require("drive", Survey::read(&run.reader, &site.rules).await) else {
+        return false;
+    };
+    let (files, gaps) = (count(survey.listing.files.len(), "file"), &survey.listing.gaps);
+    checkup.pass("drive", &format!("{}: {files} in {}.", site.name(), count(survey.folders.len(), "folder")));
+    if !gaps.is_empty() {
+        let named: Vec<_> =
+            gaps.iter().take(GAPS_NAMED).map(|gap| format!("{} ({})", gap.id, gap.why)).collect();
+        checkup.problem(
+            "folders",
+            &format!("{} could not be read, such as {}.", count(gaps.len(), "place"), named.join(", ")),
+            "Give this account read access there. Until then, answers may miss what lies in them.",
+        );
+    }
+    for (name, folder) in &survey.incoming {
+        let missing = || {
+            let fix = if site.root.is_some() { ", or name yours with `incoming` in filing.toml" } else { "" };
+            Error::new(
+                Code::NotFound,
+                format!("The incoming folder \"{name}\" does not exist."),
+                format!("Create it in the drive's top folder{fix}."),
+            )
+        };
+        let usable = folder.as_ref().ok_or_else(missing).and_then(|folder| may_file(site, &folder.id));
+        checkup.record("incoming", usable.map(|()| format!("{name} is there.")));
+    }
+    survey.incoming.iter().all(|(_, folder)| folder.is_some())
+}

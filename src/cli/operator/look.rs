@@ -1,0 +1,157 @@
+//! Reading a drive for an operator: what lies in Incoming, and which questions are open.
+
+use std::collections::HashSet;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use agent::{Run, RunConfig, Target};
+use drive::text::{self, fold};
+use drive::{File, FileFilter, FileId, Folder, Listing, Reader, path};
+use guard::{Call, Caller, Done};
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use skills::Rules;
+use store::{MemoryDisk, Store};
+use supervision::{Result, Supervisor};
+use trace::Trace;
+use tracing::Instrument;
+
+use crate::settings::Settings;
+
+/// Which drive a report is about.
+#[derive(Clone, Serialize)]
+pub struct Site {
+    pub target: &'static str,
+    pub drive: String,
+    pub sample: bool,
+    #[serde(skip)]
+    pub root: Option<PathBuf>,
+    #[serde(skip)]
+    pub rules: Rules,
+}
+
+impl Site {
+    pub fn of(RunConfig { target, rules, .. }: &RunConfig) -> Self {
+        Self {
+            target: target.kind(),
+            drive: target.drive(),
+            sample: matches!(target, Target::Fake { .. }),
+            root: if let Target::Folder(setup) = target { Some(setup.root.clone()) } else { None },
+            rules: rules.clone(),
+        }
+    }
+
+    pub fn name(&self) -> String {
+        if self.sample { "sample data, held in memory".into() } else { text::error(&self.drive) }
+    }
+}
+
+/// Runs `read` in a run whose log stays in memory. So a command that is polled leaves nothing behind, and
+/// the drive can be checked even when the state folder is broken.
+pub async fn glance<T>(config: RunConfig, read: impl AsyncFnOnce(&Run) -> Result<T>) -> Result<T> {
+    let supervisor = Supervisor::start(Vec::new()).await?;
+    let (store, name) = (Store { disk: Arc::new(MemoryDisk::default()), root: PathBuf::new() }, "glance");
+    let log = (name, &*store.run_log(name));
+    let log = Trace::start(&supervisor, &store, &config.secrets, log, (name, json!({})))?;
+    let run = Run::start(RunConfig { log: Some(log), ..config }).await?;
+    let seen = read(&run).instrument(run.span()).await;
+    run.finish(seen.as_ref().err().cloned()).await;
+    seen
+}
+
+/// One of several calls in a run. Each must be of another tool.
+pub async fn ask(run: &Run, call: Call) -> Result<Arc<Done>> {
+    let key = call.tool().to_string();
+    let done = run.guard.call(&key, Caller::Person, call).await?;
+    done.error.clone().map_or(Ok(done), Err)
+}
+
+pub struct Survey {
+    pub listing: Arc<Listing>,
+    pub folders: Arc<[Folder]>,
+    /// Each incoming folder that the rules name, and that folder if it exists.
+    pub incoming: Vec<(String, Option<Folder>)>,
+}
+
+impl Survey {
+    pub async fn read(reader: &Reader, rules: &Rules) -> Result<Self> {
+        let (listing, folders) = tokio::try_join!(reader.files(FileFilter::All), reader.folders())?;
+        let find = |name: &String| {
+            let is_named = |folder: &&Folder| {
+                fold(name) == fold(if folder.disk.is_some() { folder.id.as_str() } else { &folder.name })
+            };
+            let alike = folders.iter().filter(is_named);
+            (name.clone(), alike.min_by_key(|folder| folder.id.as_str() != name).cloned())
+        };
+        Ok(Self { incoming: rules.incoming().iter().map(find).collect(), listing, folders })
+    }
+
+    /// The files that a tidy would look at.
+    pub fn waiting(&self) -> impl Iterator<Item = &File> {
+        self.listing.files.iter().filter(|file| {
+            let mut incoming = self.incoming.iter().flat_map(|(_, folder)| folder);
+            let hidden = file.row.as_ref().is_some_and(|row| row.withheld || row.trashed);
+            let within =
+                |id: &drive::FolderId| incoming.any(|top| path::is_within(id.as_str(), top.id.as_str()));
+            !hidden && file.folder.as_ref().is_some_and(within)
+        })
+    }
+
+    /// Why the count of waiting files may be too low.
+    pub fn warnings(&self) -> Vec<String> {
+        let warning = |(name, folder): &(String, Option<Folder>)| {
+            let id = folder.as_ref().map_or(name.as_str(), |folder| folder.id.as_str());
+            let touches = |gap: &&drive::Gap| path::is_within(&gap.id, id) || path::is_within(id, &gap.id);
+            match self.listing.gaps.iter().find(touches) {
+                Some(gap) => Some(format!("{} could not be read: {}.", gap.id, gap.why)),
+                None => folder.is_none().then(|| format!("The incoming folder \"{name}\" does not exist.")),
+            }
+        };
+        self.incoming.iter().filter_map(warning).map(|warning| text::error(&warning)).collect()
+    }
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Question {
+    pub file: FileId,
+    pub name: String,
+    pub reason: String,
+    /// The rest is known only on a folder.
+    pub asked_at: Option<Timestamp>,
+    /// The question is whether to release a new revision.
+    pub release: bool,
+    /// The likeliest folders, best first.
+    pub guesses: Vec<String>,
+}
+
+/// The chosen drive, its listing and its open questions.
+pub async fn incoming(settings: &Settings, command: &'static str) -> Result<(Site, Survey, Vec<Question>)> {
+    let config = settings.look_config(command)?;
+    let site = Site::of(&config);
+    let read = async |run: &Run| {
+        Ok((Survey::read(&run.reader, &site.rules).await?, questions(run, &site.rules).await?))
+    };
+    let (survey, open) = glance(config, read).await?;
+    Ok((site, survey, open))
+}
+
+/// On a folder, the inbox. On AgentSwitch, our escalations about files that are still in Incoming.
+pub async fn questions(run: &Run, rules: &Rules) -> Result<Vec<Question>> {
+    if run.platform.is_none() {
+        let done = ask(run, Call::Inbox).await?;
+        let open = done.result.get("questions").and_then(|open| open.as_array()).into_iter().flatten();
+        return Ok(open.filter_map(|question| Question::deserialize(question).ok()).collect());
+    }
+    let (survey, handover) = tokio::try_join!(Survey::read(&run.reader, rules), run.reader.handover())?;
+    let asked: HashSet<_> = handover.asked.iter().filter(|one| one.ours).map(|one| &one.file).collect();
+    let question = |file: &File| Question {
+        file: file.id.clone(),
+        name: text::label(&file.name),
+        reason: "Escalated on AgentSwitch.".into(),
+        asked_at: None,
+        release: false,
+        guesses: Vec::new(),
+    };
+    Ok(survey.waiting().filter(|file| asked.contains(&file.id)).map(question).collect())
+}

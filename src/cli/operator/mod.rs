@@ -1,0 +1,91 @@
+//! The commands for whoever looks after the agent. They call no model and change nothing in a drive.
+//!
+//! Each gathers a plain value and then prints it, so another front door can show the same value.
+
+pub mod cockpit;
+mod daily;
+mod doctor;
+mod finding;
+mod health;
+mod layout;
+mod look;
+mod manual;
+mod preflight;
+mod selftest;
+mod status;
+
+use clap::Subcommand;
+use jiff::Timestamp;
+use supervision::Result;
+
+use super::{App, Exit};
+
+#[derive(Subcommand)]
+pub enum OperatorCommand {
+    /// Show the drive, what waits, and the last run
+    Status,
+    /// Show what arrived, what was filed and what waits
+    Daily {
+        /// From this date (2026-03-31), or this many days ago (7d)
+        #[arg(long, value_name = "DATE|Nd", default_value = "1d", value_parser = daily::since)]
+        since: Timestamp,
+    },
+    /// Show pending approvals, open questions, recent runs and spend
+    Cockpit,
+    /// Say whether `tidy --apply` could run now, and what it would do
+    Preflight,
+    /// Check what is configured, and say how to fix each problem
+    Doctor,
+    /// Prove this program on a temporary drive
+    Selftest,
+    /// Print the completion script for a shell
+    Completions { shell: clap_complete::Shell },
+    /// Print the man page
+    Man,
+}
+
+impl OperatorCommand {
+    /// Whether it runs even though the config or `.env` is broken.
+    pub fn bears_faults(&self) -> bool {
+        matches!(self, Self::Doctor | Self::Selftest | Self::Completions { .. } | Self::Man)
+    }
+}
+
+pub async fn run(app: &App, command: OperatorCommand) -> Result<Exit> {
+    let (settings, out) = (&app.settings, app.out);
+    let ok = match command {
+        OperatorCommand::Status => {
+            let status = app.with_progress(status::gather(settings)).await?;
+            out.show(&status, || status.text());
+            status.ok
+        }
+        OperatorCommand::Daily { since } => {
+            let daily = app.with_progress(daily::gather(settings, since)).await?;
+            out.show(&daily, || daily.text());
+            daily.ok
+        }
+        OperatorCommand::Cockpit => {
+            let cockpit = app.with_progress(cockpit::gather(settings)).await?;
+            out.show(&cockpit, || cockpit.text());
+            cockpit.ok
+        }
+        OperatorCommand::Preflight => {
+            let preflight = app.with_progress(preflight::gather(settings)).await;
+            out.show(&preflight, || preflight.text());
+            preflight.checkup.ok
+        }
+        OperatorCommand::Doctor => {
+            let checkup = app.with_progress(doctor::gather(settings)).await;
+            out.show(&checkup, || checkup.text("Healthy.", "problem"));
+            checkup.ok
+        }
+        OperatorCommand::Selftest => {
+            let checkup = tokio::task::block_in_place(selftest::gather)?;
+            out.show(&checkup, || checkup.text("This program works.", "failed check"));
+            checkup.ok
+        }
+        OperatorCommand::Completions { shell } => manual::print(out, &manual::completions(shell)),
+        OperatorCommand::Man => manual::print(out, &manual::man_page()),
+    };
+    Ok(Exit::done_if(ok))
+}
