@@ -2,6 +2,7 @@
 
 mod cli;
 mod harness;
+mod mcp_server;
 mod settings;
 
 fn main() -> std::process::ExitCode {

@@ -1,19 +1,19 @@
-//! `whoami`, `tools` and `smoke`: what the drive is and offers. They change nothing.
+//! `whoami` and `smoke`: what the drive is and offers. They change nothing.
 
 use std::collections::HashMap;
 
-use agent::{Registry, Run};
+use agent::Run;
 use drive::{FileFilter, text};
 use serde_json::{Value, json};
 use supervision::Result;
 use tracing::Instrument;
 
-use super::output::{BAD, BOLD, DIM, GOOD, table};
+use super::output::{BAD, BOLD, GOOD, table};
 use super::{App, Exit};
 use crate::settings::Job;
 
 /// Runs `look` inside a logged run, and adds the drive's name to the object that it gives.
-async fn inspect(
+pub async fn inspect(
     app: &App,
     command: &'static str,
     look: impl AsyncFnOnce(&Run) -> Result<Value>,
@@ -66,38 +66,6 @@ pub async fn whoami(app: &App) -> Result<Exit> {
         ("Apps", "allowed_apps"),
     ];
     app.out.show(&me, || fields(&me, names));
-    Ok(Exit::Done)
-}
-
-pub async fn tools(app: &App) -> Result<Exit> {
-    let mut specs = Vec::new();
-    let listed = inspect(app, "tools", async |run| {
-        specs = Registry::new(run.reader.direct_tools().await?, true).specs();
-        let tools = specs.iter().map(|tool| json!({"name": tool.name, "description": tool.description, "input_schema": tool.input_schema}));
-        let mut listed = json!({"tools": tools.collect::<Vec<_>>()});
-        if let Some(platform) = &run.platform {
-            let catalog = platform.catalog().await?;
-            listed["platform_tools"] = catalog.tools().iter().map(|tool| tool.name.as_str()).collect();
-            listed["tool_hash"] = catalog.hash().into();
-        }
-        Ok(listed)
-    })
-    .await?;
-    app.out.show(&listed, || {
-        let gist = |description: &str| {
-            text::line(description.split(". ").next().unwrap_or_default().trim_end_matches('.'), 90)
-        };
-        let offered =
-            table(["Tool", "Job"], specs.iter().map(|tool| [tool.name.clone(), gist(&tool.description)]));
-        let platform =
-            listed["platform_tools"].as_array().zip(listed["tool_hash"].as_str()).map(|(names, hash)| {
-                format!(
-                    "{DIM}The platform lists {} (fingerprint {hash}); --json names them.{DIM:#}",
-                    text::count(names.len(), "tool")
-                )
-            });
-        format!("{offered}\n{}", platform.unwrap_or_default())
-    });
     Ok(Exit::Done)
 }
 

@@ -111,7 +111,7 @@ impl AgentActor {
             }
             for (index, call) in turn.calls.iter().enumerate().skip(results.len()) {
                 let key = format!("{number}.{}", index + 1);
-                let done = self.run_tool(&registry, &key, call, index).await?;
+                let done = registry.vouch(&call.name, self.run_tool(&registry, &key, call, index).await?);
                 if let Some(waits) = done.error.as_ref().filter(|error| error.code == Code::ApprovalPending) {
                     conclusion.paused =
                         Some(Paused { history: conversation.history.clone(), turn: turn.clone(), results });

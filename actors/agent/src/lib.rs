@@ -2,16 +2,18 @@
 
 mod actor;
 mod claims;
+mod contract;
 pub mod model;
 mod registry;
 mod report;
 mod run;
 mod span;
-mod summary;
+pub mod summary;
 mod target;
 
 pub use actor::Paused;
+pub use contract::{Annotations, Contract, Problem, Schema};
 pub use registry::Registry;
-pub use report::{Remark, Report, RunStatus};
+pub use report::{Remark, Report, RunStatus, failed_writes};
 pub use run::{Run, RunConfig};
 pub use target::Target;

@@ -1,12 +1,16 @@
 //! The tools that a model or an MCP client is offered, and the reading of their calls.
 
+use std::sync::Arc;
+
 use drive::{ToolSpec, text};
-use guard::{APPLY_PLAN, Call, MOVE_FILE, UNDO_RUN};
+use guard::{APPLY_PLAN, Call, Done, MOVE_FILE, UNDO_RUN};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 use skills::{Placement, Request, Skill};
 use strum::VariantArray;
 use supervision::{Code, Error, Result};
+
+use crate::contract::{self, Annotations, Contract, Problem};
 
 /// Each is a required string: its name and meaning.
 type Arguments = &'static [(&'static str, &'static str)];
@@ -55,66 +59,130 @@ impl From<Write> for Call {
 }
 
 pub struct Registry {
-    /// The drive's own read tools.
-    direct: Vec<ToolSpec>,
-    offers_writes: bool,
+    contracts: Vec<Contract>,
+    /// How many of them are ours. The rest are the drive's own read tools.
+    ours: usize,
+}
+
+fn write_contract(&(name, description, arguments): &(&str, &str, Arguments)) -> Contract {
+    let property = |(name, meaning): &(&str, &str)| {
+        (name.to_string(), json!({"type": "string", "description": meaning}))
+    };
+    let input_schema = json!({
+        "type": "object",
+        "properties": arguments.iter().map(property).collect::<Map<_, _>>(),
+        "required": arguments.iter().map(|(name, _)| name).collect::<Vec<_>>(),
+        "additionalProperties": false,
+    });
+    // Each undo of "last" takes back one more run.
+    let annotations = Annotations { read_only: false, destructive: true, idempotent: name != UNDO_RUN };
+    Contract::new(ToolSpec { name: name.into(), description: description.into(), input_schema }, annotations)
 }
 
 impl Registry {
     pub fn new(direct: Vec<ToolSpec>, offers_writes: bool) -> Self {
-        Self { direct, offers_writes }
+        let reads = |spec| Contract::new(spec, Annotations::READS);
+        let writes = WRITES.iter().filter(|_| offers_writes).map(write_contract);
+        let ours: Vec<_> = Skill::VARIANTS.iter().map(|skill| reads(skill.spec())).chain(writes).collect();
+        Self { ours: ours.len(), contracts: ours.into_iter().chain(direct.into_iter().map(reads)).collect() }
+    }
+
+    pub fn contracts(&self) -> &[Contract] {
+        &self.contracts
+    }
+
+    pub fn contract(&self, name: &str) -> Option<&Contract> {
+        self.contracts.iter().find(|tool| tool.name == name)
     }
 
     pub fn specs(&self) -> Vec<ToolSpec> {
-        let writes = WRITES.iter().filter(|_| self.offers_writes).map(|(name, description, arguments)| {
-            let property = |(name, meaning): &(&str, &str)| {
-                (name.to_string(), json!({"type": "string", "description": meaning}))
-            };
-            let input_schema = json!({
-                "type": "object",
-                "properties": arguments.iter().map(property).collect::<Map<_, _>>(),
-                "required": arguments.iter().map(|(name, _)| name).collect::<Vec<_>>(),
-                "additionalProperties": false,
-            });
-            ToolSpec { name: name.to_string(), description: description.to_string(), input_schema }
-        });
-        Skill::VARIANTS
-            .iter()
-            .map(|skill| skill.spec())
-            .chain(writes)
-            .chain(self.direct.iter().cloned())
-            .collect()
+        self.contracts.iter().map(Contract::spec).collect()
     }
 
     pub fn is_direct(&self, name: &str) -> bool {
-        self.direct.iter().any(|tool| tool.name == name)
+        self.contracts.iter().skip(self.ours).any(|tool| tool.name == name)
     }
 
     /// A tool that is not offered becomes no call at all.
     pub fn read(&self, name: &str, arguments: &Value) -> Result<Call> {
-        if let Ok(skill) = name.parse::<Skill>() {
-            return Request::parse(skill, arguments).map(Call::Skill);
-        }
+        let Some(contract) = self.contract(name) else {
+            return Err(Error::new(
+                Code::UnknownTool,
+                format!("\"{}\" is not offered in this run, so it was not run.", text::name(name)),
+                "Use one of the offered tools. To file, start with triage_folder.",
+            ));
+        };
         if self.is_direct(name) {
+            // The drive holds them against the same schema, and can say why it refuses a filter.
             return Ok(Call::Direct { tool: name.into(), arguments: arguments.clone() });
         }
-        if self.offers_writes && guard::WRITE_TOOLS.contains(&name) {
-            return Write::deserialize(json!({"tool": name, "arguments": arguments}))
-                .map(Call::from)
-                .map_err(|cause| {
-                    let message =
-                        format!("The arguments of {name} are wrong: {}.", text::error(&cause.to_string()));
-                    Error::new(
-                        Code::BadArguments,
-                        message,
-                        "Give exactly the arguments in its schema, as strings.",
-                    )
-                });
+        let wrong = |cause: String| {
+            let message = format!("The arguments of {name} are wrong: {}.", text::error(&cause));
+            Error::new(Code::BadArguments, message, "Give exactly the arguments in its schema, as strings.")
+        };
+        // Parsing comes first for its better messages.
+        let call = match name.parse::<Skill>() {
+            Ok(skill) => Call::Skill(Request::parse(skill, arguments)?),
+            Err(_) => Write::deserialize(json!({"tool": name, "arguments": arguments}))
+                .map_err(|cause| wrong(cause.to_string()))?
+                .into(),
+        };
+        // Models write null for an argument that they leave out.
+        let mut given = if arguments.is_null() { json!({}) } else { arguments.clone() };
+        given.as_object_mut().into_iter().for_each(|given| given.retain(|_, value| !value.is_null()));
+        contract.input_schema.check(&given).map_err(wrong).map(|()| call)
+    }
+
+    /// A success that breaks its tool's contract becomes a failure, which still tells what it wrote.
+    pub fn vouch(&self, name: &str, done: Arc<Done>) -> Arc<Done> {
+        let contract = self.contract(name).filter(|_| done.error.is_none());
+        let Some(Err(cause)) = contract.map(|tool| tool.output_schema.check(&done.result.clone().into()))
+        else {
+            return done;
+        };
+        let message = format!("The result of {name} breaks its contract: {cause}.");
+        let error =
+            Error::new(Code::BadReply, message, "Do not rely on it. `files-agent runs show` has the run.");
+        let result = Map::from_iter((done.writes > 0).then(|| ("writes".into(), done.writes.into())));
+        Arc::new(Done { result, error: Some(error), ..Done::clone(&done) })
+    }
+
+    /// Asks the guard's own classification about a made-up call of each tool.
+    pub fn lint(&self) -> Vec<Problem> {
+        contract::lint(&self.contracts, |tool| {
+            let required = tool.input_schema.json["required"].as_array().into_iter().flatten();
+            let arguments = required.filter_map(Value::as_str).map(|name| (name, "x")).collect();
+            self.read(&tool.name, &arguments).is_ok_and(|call| call.writes())
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn arguments_and_results_are_held_to_the_contract() {
+        let registry = Registry::new(Vec::new(), true);
+        for (tool, arguments, fits) in [
+            ("list_files", json!(null), true),
+            ("find_drawing", json!({"part_code": "A-1", "revision": null}), true),
+            (APPLY_PLAN, json!({"plan": "p"}), true),
+            (APPLY_PLAN, json!({"plan": "p", "force": "yes"}), false),
+            (MOVE_FILE, json!(["a", "b"]), false),
+            (UNDO_RUN, json!({"run": 7}), false),
+        ] {
+            assert_eq!(registry.read(tool, &arguments).is_ok(), fits, "{tool} {arguments}");
         }
-        Err(Error::new(
-            Code::UnknownTool,
-            format!("\"{}\" is not offered in this run, so it was not run.", text::name(name)),
-            "Use one of the offered tools. To file, start with triage_folder.",
-        ))
+        for (result, fits) in [
+            (json!({"run": "r", "writes": 2}), true),
+            (json!({"run": "r"}), false),
+            (json!({"run": ["private"], "writes": 2}), false),
+        ] {
+            let done = Done { result: result.as_object().unwrap().clone(), writes: 2, ..Done::default() };
+            let done = registry.vouch(APPLY_PLAN, Arc::new(done));
+            assert_eq!((done.error.is_none(), &done.result["writes"]), (fits, &json!(2)), "{result}");
+            assert!(!format!("{done:?}").contains("private"));
+        }
     }
 }

@@ -122,7 +122,7 @@ impl Report {
     }
 }
 
-pub(crate) fn failed_writes(records: &[Record]) -> Option<Error> {
+pub fn failed_writes(records: &[Record]) -> Option<Error> {
     let failed = records.iter().filter(|record| record.status == Status::Failed).count();
     let message = format!("{} failed or could not be confirmed.", text::count(failed, "write"));
     (failed > 0).then(|| {

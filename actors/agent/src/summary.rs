@@ -1,33 +1,49 @@
-//! A tool's result as a model gets it: always whole JSON, summarised when it is large.
+//! A tool's result as a model or an MCP client gets it: always whole JSON, summarised when it is large.
 
 use guard::Done;
 use serde_json::{Map, Value, json};
+use supervision::Error;
 
 /// In bytes of JSON.
 pub const RESULT_LIMIT: usize = 12_000;
+/// A client also gets the records, and may be a program that can take more than a model.
+const CLIENT_LIMIT: usize = 64_000;
 const BRIEF_ANSWER: usize = 7_000;
 const LONGEST_TEXT: usize = 600;
+/// Only a tally, such as one by folder, has more.
+const MOST_FIELDS: usize = 100;
 
 pub fn for_model(done: &Done) -> String {
+    let bare = || json!({"summarised": "The result was too large to show. The user sees it whole."});
+    fit(done, done.result.clone(), done.error.as_ref(), RESULT_LIMIT)
+        .map_or_else(|_| bare(), Value::Object)
+        .to_string()
+}
+
+/// Keeps every field, so that a summary still fits the tool's output schema.
+pub fn for_client(done: &Done, error: Option<&Error>) -> Map<String, Value> {
     let mut result = done.result.clone();
-    if let Some(error) = &done.error {
-        result.insert("error".into(), json!(error));
-    }
+    result.insert("records".into(), json!(done.records));
+    fit(done, result, error, CLIENT_LIMIT).unwrap_or_else(|shortest| shortest)
+}
+
+/// Adds the error and the answer. Fails with the shortest summary if even that is past `limit`.
+fn fit(
+    done: &Done,
+    mut result: Map<String, Value>,
+    error: Option<&Error>,
+    limit: usize,
+) -> Result<Map<String, Value>, Map<String, Value>> {
+    let fits = |result: &Map<String, Value>| serde_json::to_vec(result).is_ok_and(|json| json.len() <= limit);
     let answer = (!done.records.is_empty()).then(|| skills::answer::render(&done.records));
-    let with_answer = |mut result: Map<String, Value>, text: Option<String>| {
-        result.extend(text.map(|text| ("answer_text".into(), text.into())));
-        Value::Object(result).to_string()
-    };
-    let whole = with_answer(result.clone(), answer.as_ref().map(|answer| answer.plain()));
-    if whole.len() <= RESULT_LIMIT {
-        return whole;
+    result.extend(error.map(|error| ("error".into(), json!(error))));
+    result.extend(answer.as_ref().map(|answer| ("answer_text".into(), answer.plain().into())));
+    if fits(&result) {
+        return Ok(result);
     }
-    let brief = answer.map(|answer| answer.brief(BRIEF_ANSWER));
-    let summaries =
-        [50, 20, 10, 5, 2, 1, 0].into_iter().map(|keep| with_answer(shorten(&result, keep), brief.clone()));
-    let bare =
-        || json!({"summarised": "The result was too large to show. The user sees it whole."}).to_string();
-    summaries.into_iter().find(|summary| summary.len() <= RESULT_LIMIT).unwrap_or_else(bare)
+    let brief = answer.map(|answer| ("answer_text".to_string(), Value::from(answer.brief(BRIEF_ANSWER))));
+    let summary = |keep| shorten(&result, keep).into_iter().chain(brief.clone()).collect();
+    [200, 50, 20, 10, 5, 2, 1, 0].into_iter().map(summary).find(fits).ok_or_else(|| summary(0))
 }
 
 /// Keeps the first `keep` items of each list, and says how many each list really has.
@@ -35,7 +51,7 @@ fn shorten(result: &Map<String, Value>, keep: usize) -> Map<String, Value> {
     let lengths =
         result.iter().filter_map(|(key, value)| Some((key.clone(), value.as_array()?.len().into())));
     let note = json!({
-        "note": format!("Lists show at most {keep} items. Narrow the request, or page with offset, to see others."),
+        "note": format!("Lists show at most {keep} items, and tallies {MOST_FIELDS}. Narrow the request, or page with offset, to see others."),
         "full_lengths": lengths.collect::<Map<_, _>>(),
     });
     result
@@ -48,9 +64,9 @@ fn shorten(result: &Map<String, Value>, keep: usize) -> Map<String, Value> {
 fn cut(value: &Value, keep: usize) -> Value {
     match value {
         Value::Array(items) => items.iter().take(keep).map(|item| cut(item, keep)).collect(),
-        Value::Object(fields) => {
-            Value::Object(fields.iter().map(|(key, field)| (key.clone(), cut(field, keep))).collect())
-        }
+        Value::Object(fields) => Value::Object(
+            fields.iter().take(MOST_FIELDS).map(|(key, field)| (key.clone(), cut(field, keep))).collect(),
+        ),
         Value::String(text) if text.len() > LONGEST_TEXT => drive::text::line(text, LONGEST_TEXT).into(),
         other => other.clone(),
     }

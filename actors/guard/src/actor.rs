@@ -82,12 +82,14 @@ impl Shared {
     async fn execute(self: Arc<Self>, invocation: Arc<Invocation>) -> Result<Arc<Done>> {
         let _running = self.running.read().await;
         let (setup, Invocation { key, caller, call }) = (&self.setup, &*invocation);
+        // Spans leave the machine, and a caller can put any text in a tool name that it invents.
+        let tool = if let Call::Invalid { .. } = call { "invalid" } else { call.tool() };
         let span = tracing::info_span!(
             "execute_tool",
-            otel.name = %format_args!("execute_tool {}", if let Call::Invalid { .. } = call { "invalid" } else { call.tool() }),
+            otel.name = %format_args!("execute_tool {tool}"),
             otel.status_code = tracing::field::Empty,
             gen_ai.operation.name = "execute_tool",
-            gen_ai.tool.name = call.tool(),
+            gen_ai.tool.name = tool,
             gen_ai.tool.call.id = key,
             error.type = tracing::field::Empty,
         );
@@ -162,6 +164,11 @@ impl Guard {
             done
         })
         .await
+    }
+
+    /// The advance approvals that no call has used up.
+    pub fn unused_approvals(&self) -> Vec<String> {
+        self.shared.scoped.lock().clone()
     }
 
     /// Waits for running calls and gives all that were made. It needs no live actor, so that a run which

@@ -79,6 +79,10 @@ impl Call {
         }
     }
 
+    pub fn writes(&self) -> bool {
+        self.reach() != Reach::Reads
+    }
+
     /// A triage only reads: its plan is a value until it is put to `apply_plan`.
     pub(crate) fn reach(&self) -> Reach {
         match self {

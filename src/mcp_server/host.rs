@@ -1,0 +1,215 @@
+//! The run behind a server, and its replacement when the rules change or an actor is down for good.
+//!
+//! Invariant: a new run refunds nothing. It is on the same drive, starts with the old one's spend, and gets only
+//! the advance approvals that are still unused.
+
+use std::io::ErrorKind;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::time::Duration;
+
+use agent::{Contract, Registry, Report, Run, RunConfig};
+use budget::Cost;
+use drive::{RunId, text};
+use guard::{Call, Done, Mode};
+use serde_json::Value;
+use supervision::{Code, Error, Result};
+use tokio::sync::{OnceCell, RwLock, RwLockReadGuard};
+use tracing::{Instrument, Span};
+
+use crate::cli::output;
+use crate::settings::{Job, MAX_FILE_BYTES, Options, RULES_FILE, Settings};
+
+/// How long a listing of the tools waits for the drive's own.
+const LISTING_PATIENCE: Duration = Duration::from_secs(5);
+
+/// The text of `filing.toml`. Its size and time would miss a quick edit.
+type RulesText = Result<String, ErrorKind>;
+
+pub struct Host {
+    settings: Settings,
+    mode: Mode,
+    rules_file: Option<PathBuf>,
+    pub sample: bool,
+    ours: Registry,
+    /// With the drive's own reads, once it has named them.
+    all: OnceCell<Registry>,
+    /// Each call holds this for reading, so that no run ends under it.
+    state: RwLock<State>,
+}
+
+struct State {
+    /// Absent if the next run could not start, and after the server has stopped.
+    run: Option<Run>,
+    rules: RulesText,
+    down: AtomicBool,
+    stopped: bool,
+    resumed: Option<(RunId, Cost)>,
+    scoped: Vec<String>,
+}
+
+fn config(settings: &Settings, mode: Mode) -> Result<RunConfig> {
+    let mut config = settings.run_config(Job { command: "mcp serve", mode: Some(mode), ..Job::default() })?;
+    // Clients are told that triage_folder only reads.
+    config.policy.applies_triage = false;
+    Ok(config)
+}
+
+fn rules_text(path: &Option<PathBuf>) -> RulesText {
+    let path = path.as_ref().ok_or(ErrorKind::NotFound)?;
+    // Opening a pipe of that name would wait for ever.
+    match path.metadata().map_err(|cause| cause.kind())?.is_file() {
+        true => store::read_saved(path, MAX_FILE_BYTES).map_err(|cause| cause.kind()),
+        false => Err(ErrorKind::InvalidInput),
+    }
+}
+
+impl Host {
+    pub async fn start(given: &Settings) -> Result<Self> {
+        // A root that only its filing.toml implied stays the root when that file goes.
+        let root = given.root()?;
+        let mut settings = Settings::load(Options { root: root.clone(), ..given.options.clone() })?;
+        settings.secrets = given.secrets.clone();
+        let rules_file = root.map(|root| root.join(RULES_FILE));
+        let rules = rules_text(&rules_file);
+        let first = match config(&settings, Mode::Prompt) {
+            Err(shut)
+                if shut.code == Code::LiveWriteRefused && settings.options.permission_mode.is_none() =>
+            {
+                let first = config(&settings, Mode::ReadOnly)?;
+                output::warn(&format!("Serving read-only, as writing to AgentSwitch is off. {}", shut.hint));
+                first
+            }
+            first => first?,
+        };
+        let (mode, scoped, sample) =
+            (first.policy.mode, first.policy.scoped.clone(), first.target.kind() == "fake");
+        let about = if sample { "sample data".into() } else { text::error(&first.target.drive()) };
+        let run = Some(Run::start(first).await?);
+        output::aside(&format!("Serving {about} over MCP in {mode} mode."));
+        let state = State { run, rules, down: false.into(), stopped: false, resumed: None, scoped };
+        let ours = Registry::new(Vec::new(), true);
+        Ok(Self { settings, mode, rules_file, sample, ours, all: OnceCell::new(), state: state.into() })
+    }
+
+    /// Without the drive's own reads if it cannot be reached.
+    pub async fn contracts(&self) -> &[Contract] {
+        let state = self.state.read().await;
+        let Some(run) = &state.run else { return self.ours.contracts() };
+        let all = tokio::time::timeout(LISTING_PATIENCE, self.all(run).instrument(run.span())).await;
+        all.ok().and_then(Result::ok).unwrap_or(&self.ours).contracts()
+    }
+
+    async fn all(&self, run: &Run) -> Result<&Registry> {
+        self.all.get_or_try_init(async || Ok(Registry::new(run.reader.direct_tools().await?, true))).await
+    }
+
+    /// `span` makes the call's span from the run's, and from the tool's name if there is such a tool.
+    pub async fn call(
+        &self,
+        client: &str,
+        tool: &str,
+        arguments: &Value,
+        span: impl FnOnce(&Span, Option<&str>) -> Span,
+    ) -> Result<Arc<Done>> {
+        let (state, ready) = self.current().await;
+        let Some(run) = &state.run else { return ready.and(Err(stopping())) };
+        let registry = match self.ours.contract(tool) {
+            Some(_) => Ok(&self.ours),
+            None => self.all(run).instrument(run.span()).await,
+        };
+        let span = span(&run.span(), registry.as_ref().ok().and_then(|it| it.contract(tool)).map(|_| tool));
+        let read = ready.and(registry.clone()).and_then(|registry| registry.read(tool, arguments));
+        let call = read
+            .and_then(inside_the_drive)
+            .unwrap_or_else(|error| Call::Invalid { tool: text::name(tool), error });
+        let done = run.guard.serve(client, call).instrument(span.clone()).await;
+        let done = done.map(|done| registry.unwrap_or(&self.ours).vouch(tool, done));
+        if let Some(error) = done.as_ref().map_or_else(Some, |done| done.error.as_ref()) {
+            span.record("otel.status_code", "error").record("error.type", "tool_error");
+            state.down.fetch_or(error.code == Code::ActorDown, Relaxed);
+        }
+        done
+    }
+
+    pub fn mask(&self, error: Error) -> Error {
+        Error { message: self.settings.secrets.mask(&error.message), ..error }
+    }
+
+    /// On an error the old run, if there is one, stays to log the calls that this error refuses.
+    async fn current(&self) -> (RwLockReadGuard<'_, State>, Result<()>) {
+        let is_current = |state: &State, rules: &RulesText| {
+            state.stopped || state.run.is_some() && !state.down.load(Relaxed) && state.rules == *rules
+        };
+        let state = self.state.read().await;
+        if is_current(&state, &rules_text(&self.rules_file)) {
+            return (state, Ok(()));
+        }
+        drop(state);
+        let mut state = self.state.write().await;
+        let rules = rules_text(&self.rules_file);
+        let ready = if is_current(&state, &rules) { Ok(()) } else { self.renew(&mut state, rules).await };
+        (state.downgrade(), ready)
+    }
+
+    async fn renew(&self, state: &mut State, rules: RulesText) -> Result<()> {
+        let mut next = config(&self.settings, self.mode)?;
+        if let Some(run) = state.run.take() {
+            let down = state.down.swap(false, Relaxed).then(|| {
+                Error::new(Code::ActorDown, "An actor stayed down.", "The server went on in a new run.")
+            });
+            state.scoped = run.guard.unused_approvals();
+            let Report { run, mut cost, .. } = run.finish(down.clone()).await;
+            if down.is_some() && cost == Cost::default() {
+                // The budget itself may be what is down, and an unknown spend counts as all of it.
+                (cost.tool_calls, cost.mcp_calls) =
+                    (next.caps.tool_calls.unwrap_or(0), next.caps.calls.unwrap_or(0));
+            }
+            state.resumed = Some((run, cost));
+        }
+        (next.resumed, next.policy.scoped) = (state.resumed.clone(), state.scoped.clone());
+        (state.run, state.rules) = (Some(Run::start(next).await?), rules);
+        Ok(())
+    }
+
+    /// Waits for the calls that are running, and ends the log.
+    pub async fn stop(&self, error: Option<Error>) -> Option<Report> {
+        let mut state = self.state.write().await;
+        state.stopped = true;
+        Some(state.run.take()?.finish(error).await)
+    }
+}
+
+fn stopping() -> Error {
+    Error::new(
+        Code::Busy,
+        "The server is stopping, so nothing was done.",
+        "Start it again and repeat the call.",
+    )
+}
+
+/// The skills never leave the drive, but they would take such a path for a name and say only that it is unknown.
+fn inside_the_drive(call: Call) -> Result<Call> {
+    use skills::Request::{FileContents, FindDuplicates, RemoveFile, TriageFolder};
+    let paths = match &call {
+        Call::Skill(FileContents { file } | RemoveFile { file }) => [Some(file), None],
+        Call::Skill(TriageFolder { folder_name, file }) => [folder_name.as_ref(), file.as_ref()],
+        Call::Skill(FindDuplicates { folder_name }) => [folder_name.as_ref(), None],
+        _ => [None, None],
+    };
+    let leaves = |path: &&String| {
+        let is_absolute =
+            path.len() > 1 && path.starts_with(['/', '\\']) || matches!(path.get(1..3), Some(":\\" | ":/"));
+        is_absolute || path.split(['/', '\\']).any(|name| name == "..")
+    };
+    let outside = paths.into_iter().flatten().find(leaves).map(|path| text::label(path));
+    match outside {
+        None => Ok(call),
+        Some(path) => Err(Error::new(
+            Code::OutOfScope,
+            format!("\"{path}\" is not a path inside the drive."),
+            "Start from the drive's top folder, with no leading / and no \"..\".",
+        )),
+    }
+}

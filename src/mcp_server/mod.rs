@@ -1,0 +1,55 @@
+//! `mcp serve`: the tools for any assistant, behind the same guard as every other door.
+
+mod handler;
+mod host;
+mod http;
+mod result;
+mod stdio;
+
+use std::net::SocketAddr;
+use std::sync::Arc;
+
+use supervision::Result;
+
+use self::handler::Handler;
+use self::host::Host;
+use crate::cli::{App, Exit, Output, signal};
+
+/// The most bytes in one request, on either transport.
+const MAX_REQUEST: usize = 1_000_000;
+
+#[derive(clap::Subcommand)]
+pub enum McpCommand {
+    /// Offer the tools on stdin and stdout, or over HTTP
+    Serve {
+        /// Listen here instead, at /mcp; port 0 takes a free one. The bearer token is FILES_AGENT_TOKEN
+        #[arg(long, value_name = "ADDR", num_args = 0..=1, default_missing_value = "127.0.0.1:7330")]
+        http: Option<SocketAddr>,
+        /// Another name or address by which clients reach this machine
+        #[arg(long, value_name = "HOST", requires = "http")]
+        allow_host: Vec<String>,
+    },
+}
+
+pub async fn run(app: &App, McpCommand::Serve { http, allow_host }: McpCommand) -> Result<Exit> {
+    let mut stop = signal::stop_requests();
+    let door = match http {
+        Some(addr) => Some(http::Door::open(&app.settings, addr, allow_host).await?),
+        None => None,
+    };
+    let host = Arc::new(Host::start(&app.settings).await?);
+    let handler = Handler { host: host.clone(), transport: if door.is_some() { "tcp" } else { "pipe" } };
+    let serve = async {
+        match door {
+            Some(door) => door.serve(handler, app.out).await,
+            None => stdio::serve(handler).await,
+        }
+    };
+    let served = tokio::select! {
+        served = serve => served,
+        _ = stop.wait_for(|stop| *stop) => Ok(()),
+    };
+    let report = host.stop(served.clone().err()).await;
+    report.iter().for_each(Output::status_line);
+    served.and(report.and_then(|report| report.error).map_or(Ok(Exit::Done), Err))
+}
