@@ -39,7 +39,9 @@ pub(crate) fn overview(listing: &Listing, folders: &Folders, overview: Option<Re
         .with("entity_type_drive", of_drive)
         .with("by_folder", tally(filed.map(|file| folders.name_of(file))));
     record.details.extend(skipped.map(|skipped| ("skipped".into(), skipped.into())));
-    Finding { result: record.details.clone(), records: vec![record], ..Finding::default() }
+    // In a tool's result `error` means that the call failed, and this one has its counts.
+    let result = record.details.clone().into_iter().filter(|(key, _)| key != "error").collect();
+    Finding { result, records: vec![record], ..Finding::default() }
 }
 
 /// Names the files that this seat may see, and only counts the rest.
