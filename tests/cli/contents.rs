@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 
 use drive::{Contents, Progress};
 use folder::text::Texts;
-use pdf_extract::{EncryptionState, EncryptionVersion, Object, Permissions, dictionary};
+use pdf_extract::{Object, dictionary};
 
-use crate::pdfs::{pdf, saved, saying};
+use crate::pdfs::{encrypted, pdf, saved, saying, signed};
 use crate::share::Share;
 use crate::support::files_below;
 
@@ -119,28 +119,12 @@ fn each_format_is_known_by_its_bytes_whatever_its_name() {
 #[test]
 fn awkward_pdfs_give_their_text_or_a_reason_and_cost_no_other_file() {
     let good = || pdf(&[&saying("Delivery note")], None);
-    let encrypted = |user_password| {
-        let (mut pdf, permissions) = (good(), Permissions::empty());
-        let (document, owner_password) = (&pdf, "owner");
-        let version =
-            EncryptionVersion::V2 { document, owner_password, user_password, key_length: 128, permissions };
-        pdf.encrypt(&EncryptionState::try_from(version).unwrap()).unwrap();
-        saved(pdf)
-    };
-    let mut signed = good();
-    let signature =
-        signed.add_object(dictionary! { "Type" => "Sig", "Contents" => Object::string_literal([0x30; 64]) });
-    let fields =
-        [("Sig", signature.into()), ("Tx", Object::string_literal("Order 88"))].map(|(kind, value)| {
-            Object::from(signed.add_object(dictionary! { "Subtype" => "Widget", "FT" => kind, "V" => value }))
-        });
-    signed.get_dictionary_mut(signed.get_pages()[&1]).unwrap().set("Annots", fields.to_vec());
     let pages = |pages: &[&str]| saved(pdf(pages, None));
     let turned = "/Odd cs BT /F 9 Tf 12 TL 0 1 -1 0 99 99 Tm [(Dra) 20 (wn) -400 (by)] TJ (Rev C) ' ET";
     check(&[
-        ("locked", encrypted("secret"), Err("encrypted")),
-        ("restricted", encrypted(""), Ok("Delivery note")),
-        ("signed", saved(signed), Ok("Delivery note\nOrder 88")),
+        ("locked", encrypted(good(), "secret"), Err("encrypted")),
+        ("restricted", encrypted(good(), ""), Ok("Delivery note")),
+        ("signed", signed(good(), "Order 88"), Ok("Delivery note\nOrder 88")),
         ("half", saved(good())[..200].into(), Err("damaged")),
         ("prefixed", [b"\r\njunk\n".into(), saved(good())].concat(), Ok("Delivery note")),
         (
@@ -149,6 +133,11 @@ fn awkward_pdfs_give_their_text_or_a_reason_and_cost_no_other_file() {
             Ok("after"),
         ),
         ("hyphens", pages(&["BT /F 9 Tf 12 TL (in-) Tj (voice PO-) ' (17) ' ET"]), Ok("invoice PO-\n17")),
+        (
+            "quotes",
+            pages(&["BT /F 9 Tf 12 TL (one) ' 2 0 (two words) \" (three) ' ET"]),
+            Ok("one\ntwo words\nthree"),
+        ),
         ("turned", pages(&[turned]), Ok("Drawn by\nRev C")),
         ("panics", pages(&[&format!("1 cm {}", saying("one")), "7 Tj", &saying("three")]), Ok("one\nthree")),
         ("long", pages(&[saying("p").as_str(); 60]), Ok(&["p"; 50].join("\n"))),

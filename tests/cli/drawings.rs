@@ -145,21 +145,58 @@ fn a_parts_list_adds_names_and_must_agree() {
     );
 }
 
+#[test]
+fn a_parts_list_with_one_code_at_two_revisions_says_so() {
+    let share = drive(&["K-210_RevC.pdf", "K-300_RevA.pdf"]);
+    share.file("filing.toml", "[drawings]\nparts = 'parts.csv'\n");
+    share.file("parts.csv", "Part number,Revision\nK-210,B\nK-210,C\nK-300,A\nK-300,A\n");
+    says(&share.user.json(&["find", "K-210"], 1), "more than once, at revisions B and C");
+    says(&share.user.json(&["find", "K-300"], 0), "is revision A");
+}
+
+/// Runs `find` as somebody to whom permissions apply, which they do not to the superuser.
+#[cfg(unix)]
+fn find_unprivileged(share: &Share, part: &str) -> std::process::Output {
+    use std::os::unix::fs::{MetadataExt, chown};
+    use std::os::unix::process::CommandExt;
+    const NOBODY: u32 = 65534;
+
+    let mut command = share.user.command(&["find", part]);
+    if std::fs::metadata(&share.root).unwrap().uid() == 0 {
+        chown(share.user.home.path(), Some(NOBODY), Some(NOBODY)).unwrap();
+        command.uid(NOBODY).gid(NOBODY);
+    }
+    command.output().unwrap()
+}
+
 #[cfg(unix)]
 #[test]
-fn a_gap_near_the_drawings_is_a_refusal_and_one_far_away_a_warning() {
+fn a_gap_where_the_next_revision_would_be_is_a_refusal_and_any_other_a_warning() {
     use std::os::unix::fs::PermissionsExt;
 
-    let share = drive(&["Works/Drawings/K-210_RevC.pdf"]);
-    for (folder, code, words) in
-        [("Office/Pay", 0, "might hold a newer revision"), ("Works/New", 1, "may hold a newer revision")]
-    {
+    let share = drive(&["Drawings/K-210_RevC.pdf", "Parts/K-300/Rev A/K-300.pdf"]);
+    for (folder, part, refuses) in [
+        ("Payroll", "K-210", false),
+        ("Incoming", "K-210", false),
+        ("Office/New", "K-210", false),
+        ("Parts/K-300/Rev B", "K-210", false),
+        ("Parts/K-400 Drawings", "K-300", false),
+        ("Drawings/Anna", "K-210", true),
+        ("Released", "K-210", true),
+        ("Office/Drawings 2024", "K-210", true),
+        ("Office/k210", "K-210", true),
+        ("Parts/K-300/Rev B", "K-300", true),
+    ] {
         let path = share.folder(folder).root.join(folder);
         let set_mode = |mode| std::fs::set_permissions(&path, PermissionsExt::from_mode(mode)).unwrap();
         set_mode(0o000);
-        // No folder is closed to the superuser.
-        let report = std::fs::read_dir(&path).is_err().then(|| share.user.json(&["find", "K-210"], code));
-        set_mode(0o700);
-        report.inspect(|report| says(report, words));
+        let output = find_unprivileged(&share, part);
+        set_mode(0o755);
+        let answer = String::from_utf8_lossy(&output.stdout);
+        let words = if refuses { "may hold a newer revision" } else { "might hold a newer revision" };
+        assert!(
+            output.status.code() == Some(refuses.into()) && answer.contains(words),
+            "{folder}: {output:?}"
+        );
     }
 }

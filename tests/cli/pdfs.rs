@@ -1,6 +1,8 @@
 //! Sample PDFs, made on the spot.
 
-use pdf_extract::{Dictionary, Document, Object, Stream, dictionary};
+use pdf_extract::{
+    Dictionary, Document, EncryptionState, EncryptionVersion, Object, Permissions, Stream, dictionary,
+};
 
 /// A page for each content stream. `/F` is Helvetica, and `/Scan` is the picture, if there is one.
 pub fn pdf(pages: &[&str], picture: Option<Stream>) -> Document {
@@ -35,6 +37,26 @@ pub fn saved(mut pdf: Document) -> Vec<u8> {
     let mut bytes = Vec::new();
     pdf.save_to(&mut bytes).unwrap();
     bytes
+}
+
+/// With an empty `user_password` it opens for anybody, and only restricts what they may do.
+pub fn encrypted(mut pdf: Document, user_password: &str) -> Vec<u8> {
+    let (document, owner_password, permissions) = (&pdf, "owner", Permissions::empty());
+    let version =
+        EncryptionVersion::V2 { document, owner_password, user_password, key_length: 128, permissions };
+    pdf.encrypt(&EncryptionState::try_from(version).unwrap()).unwrap();
+    saved(pdf)
+}
+
+/// Adds a signature, and a form field that says `filled`.
+pub fn signed(mut pdf: Document, filled: &str) -> Vec<u8> {
+    let signature =
+        pdf.add_object(dictionary! { "Type" => "Sig", "Contents" => Object::string_literal([0x30; 64]) });
+    let fields = [("Sig", signature.into()), ("Tx", Object::string_literal(filled))].map(|(kind, value)| {
+        Object::from(pdf.add_object(dictionary! { "Subtype" => "Widget", "FT" => kind, "V" => value }))
+    });
+    pdf.get_dictionary_mut(pdf.get_pages()[&1]).unwrap().set("Annots", fields.to_vec());
+    saved(pdf)
 }
 
 /// A PDF whose page is one grey picture, with `stamp` as its only text.

@@ -7,7 +7,7 @@ mod rules;
 
 use serde_json::Value;
 
-use crate::pdfs::{pdf, saved, saying};
+use crate::pdfs::{encrypted, pdf, saved, saying, signed};
 use crate::share::Share;
 use crate::support::{records, text};
 

@@ -108,11 +108,17 @@ fn case_12_unreadable_text_costs_only_that_evidence() {
     let damaged = |n| format!("%PDF-1.4\nrubbish {n}\n%%EOF\n");
     share.file("Incoming/scan1.pdf", page("Invoice No 7")).file("Incoming/scan2.pdf", damaged(1));
     share.file("Incoming/PO_1.pdf", damaged(2));
+    let bill = || pdf(&[&saying("Invoice No 8")], None);
+    let sealed = signed(bill(), "Approved");
+    share.file("Incoming/scan3.pdf", encrypted(bill(), "secret")).file("Incoming/scan4.pdf", &sealed);
+    share.file("Incoming/PO_2.pdf", encrypted(bill(), "another"));
     share.file("filing.toml", "[[doc_type]]\nname = 'bill'\ntext = ['invoice no']\nfolder = 'Bills'\n");
     let report = tidy(&share);
-    assert_eq!(asked(&report), ["Incoming/letter.pdf", "Incoming/scan2.pdf"]);
-    assert_eq!(text(&report["answer"]).matches("Its text could not be read: ").count(), 2);
-    has(&share, &["Bills/scan1.pdf", "Purchasing/PO_1.pdf"]);
+    assert_eq!(asked(&report), ["Incoming/letter.pdf", "Incoming/scan2.pdf", "Incoming/scan3.pdf"]);
+    assert_eq!(text(&report["answer"]).matches("Its text could not be read: ").count(), 4);
+    says(&report, &["encrypted", "damaged"]);
+    has(&share, &["Bills/scan1.pdf", "Purchasing/PO_1.pdf", "Purchasing/PO_2.pdf"]);
+    assert_eq!(std::fs::read(share.root.join("Bills/scan4.pdf")).unwrap(), sealed);
     says(&share.user.json(&["ask", "What does scan1.pdf say?"], 0), &["> Invoice No 7", "as data"]);
     says(&share.user.json(&["ask", "What does scan2.pdf say?"], 0), &["Its text could not be read"]);
 }

@@ -66,3 +66,31 @@ fn a_release_leaves_other_sheets_and_the_other_hand_in_use() {
     has(&share, &kept);
     has(&share, &["Old/K-100_RevA_SH2.pdf", "Old/K-200 LH RevA.pdf", "Dwg/K-100_RevB_SH2.pdf"]);
 }
+
+#[test]
+fn a_model_cannot_place_what_a_tidy_would_ask_about() {
+    let share = drive(&["Dwg/K-100_RevB.pdf", "Dwg/Superseded/", "Dwg/Rev C/", "Misc/letter.txt"]);
+    share.file("Incoming/copy.txt", "Misc/letter.txt");
+    for (name, to, refusal) in [
+        ("copy.txt", "Dwg", Some("byte-identical copy of Misc/letter.txt")),
+        ("K-100_RevC.pdf", "Misc", Some("It is a new revision")),
+        ("K-100 Rev B.pdf", "Dwg", Some("already filed in this format")),
+        ("K-100_RevA.pdf", "Dwg", Some("older than revision B")),
+        ("K-200_RevA.pdf", "Dwg/Superseded", Some("out of use")),
+        ("K-300_RevA.pdf", "Dwg/Rev C", Some("no longer read as revision A")),
+        ("K-100_RevB.dxf", "Dwg", None),
+        ("note.txt", "Misc", None),
+    ] {
+        let file = format!("Incoming/{name}");
+        if name != "copy.txt" {
+            share.file(&file, name);
+        }
+        let call = serde_json::json!({"name": "move_file", "arguments": {"file": file, "to": to}});
+        let turns = serde_json::json!([{"tool_calls": [call]}, {"text": "Done."}]);
+        let script = share.user.save("turns.json", turns.to_string());
+        let ran =
+            share.user.run(&["ask", "File it.", "--permission-mode", "allow", "--model-script", &script]);
+        assert_eq!(share.root.join(&file).exists(), refusal.is_some(), "{name}: {ran:?}");
+        assert!(refusal.is_none_or(|why| share.user.stored().contains(why)), "{name}: {ran:?}");
+    }
+}

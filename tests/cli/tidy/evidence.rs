@@ -106,3 +106,17 @@ fn a_rerun_after_any_part_of_a_plan_ends_in_the_same_tree() {
         assert_eq!(share.paths(), undisturbed.paths(), "after {done} moves");
     }
 }
+
+#[test]
+fn a_kind_goes_to_the_folder_that_is_named_after_it() {
+    let folders = ["HR/Timesheets/", "Purchase Orders/", "Quality/Mill Certs/", "Accounts/Invoices/"];
+    let arrivals = ["timesheet 3.txt", "PO-7.txt", "MillCert 4.txt", "INV-1004.pdf"];
+    let share = drive(&folders);
+    for name in arrivals {
+        share.file(format!("Incoming/{name}"), page(name));
+    }
+    tidy(&share);
+    for (folder, name) in folders.iter().zip(arrivals) {
+        has(&share, &[&format!("{folder}{name}")]);
+    }
+}

@@ -23,6 +23,9 @@ fn a_wrong_rule_is_an_error_that_names_its_line() {
         (rule("a", "A/../../B"), 4, "leaves the drive"),
         (rule("a", "incoming/A"), 4, "lies in incoming"),
         (format!("never_file_to = ['Pay']\n{}", rule("a", "HR\\pay\\x")), 5, "lies in never_file_to"),
+        ("incoming\u{a0}= 'In'".into(), 1, "no-break"),
+        ("\nincoming =\u{a0}'In'".into(), 2, "no-break"),
+        (rule("a", "HR").replace("'rule'", "' '"), 2, "name is empty"),
     ] {
         share.file("filing.toml", &rules);
         refused(&share, &["tidy", "--apply"], "bad_config", words);

@@ -92,9 +92,11 @@ pub(super) fn section(head: &Record, job: &[&Record], applied_plans: &[&str]) ->
         [Fate::ToEscalate, Fate::Escalated, Fate::AlreadyAsked].iter().any(|fate| groups.contains_key(fate));
     let skipped = number(head, "skipped");
     let plan = head.text("plan");
+    // An approval prompt is about to apply what it shows.
+    let only_shown = planning && flag(head, "asking") != Some(true);
     let subject = match head.action {
         Action::Undo => format!("Undo of run {}", clean(text(head, "run"))),
-        Action::Apply => format!("Plan {}", plan.unwrap_or_default()),
+        Action::Apply => plan.map_or("Plan".into(), |plan| format!("Plan {plan}")),
         _ => head.text("folder").unwrap_or("Filing").into(),
     };
     let tallies: Vec<_> = groups.iter().map(|(fate, rows)| fate.tally(rows.len(), inbox)).collect();
@@ -105,14 +107,14 @@ pub(super) fn section(head: &Record, job: &[&Record], applied_plans: &[&str]) ->
         None => "nothing was done".into(),
     };
     let mut section =
-        Section::new(format!("{subject}{}: {summary}.", if planning { ", plan only" } else { "" }));
+        Section::new(format!("{subject}{}: {summary}.", if only_shown { ", plan only" } else { "" }));
     for (fate, rows) in groups {
         let (title, tone) = fate.heading(inbox);
         section = section.group(title, tone, rows);
     }
     let withheld = number(head, "withheld");
     let next_step = match plan {
-        _ if !planning => None,
+        _ if !only_shown => None,
         Some(plan) if applied_plans.contains(&plan) => None,
         Some(plan) => Some(format!("This only shows the plan. To apply it: files-agent apply {plan}")),
         None if undo => {
@@ -129,7 +131,7 @@ pub(super) fn section(head: &Record, job: &[&Record], applied_plans: &[&str]) ->
             (skipped > 0).then(|| format!("Skipped as side files or links: {}.", count(skipped, "file"))),
         )
         .closing(next_step)
-        .closing((inbox && asks).then(|| HOW_TO_ANSWER.into()))
+        .closing((inbox && asks && only_shown == planning).then(|| HOW_TO_ANSWER.into()))
 }
 
 impl Story<'_> {

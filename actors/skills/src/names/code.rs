@@ -34,7 +34,7 @@ pub(super) fn is_distinct(code: &[Word]) -> bool {
     digits >= 3 || code.iter().skip(1).any(|word| word.join() != Join::Glued)
 }
 
-/// The code without an edge that may be no part of it: `LID 10045`, `10045_240512` or `J-100-A3`.
+/// The code without an edge that may be no part of it: `LID 10045`, `DWG-J-100`, `10045_240512` or `J-100-A3`.
 pub(super) fn core<'a, 'b>(code: &'a [Word<'b>]) -> Option<&'a [Word<'b>]> {
     match code {
         [core @ .., last]
@@ -46,6 +46,14 @@ pub(super) fn core<'a, 'b>(code: &'a [Word<'b>]) -> Option<&'a [Word<'b>]> {
             if first.len() > 2 && !first.has_digit() && number.join() != Join::Hyphen && number.len() > 3 =>
         {
             code.get(1..)
+        }
+        [first, core @ ..]
+            if (first.is(Sense::Filler)
+                || (first.len() > 3 && !first.is_capitals() && !first.has_digit()))
+                && core.first().is_some_and(|word| !word.is_number())
+                && is_distinct(core) =>
+        {
+            Some(core)
         }
         _ => None,
     }

@@ -10,10 +10,10 @@ use drive::{FileId, Gap, Part, path, text};
 use super::conventions::Conventions;
 use super::index::Family;
 use super::marks::Flag;
-use super::path::{Clue, Drawing, Status};
+use super::path::{Clue, Drawing, Name, Status};
 use super::revision::{Revision, order};
-use super::vocabulary::Sense;
-use super::words::squash;
+use super::vocabulary::{DRAWINGS, STAGES};
+use super::words::{is_year, squash};
 use super::{owners, sheets};
 
 /// Which files have equal bytes.
@@ -179,7 +179,7 @@ impl<'a> Case<'a> {
             let has_it = |drawing: &Drawing| drawing.flags.iter().any(|other| other.word == flag.word);
             let mut issued = self.family.filed.iter().filter(|drawing| drawing.status != Status::Draft);
             let recurs = issued.clone().any(|drawing| top.iter().all(|own| own.revision != drawing.revision));
-            flag.sense != Sense::Markup && (flag.is_prose || recurs) && issued.all(has_it)
+            flag.may_title && (flag.is_prose || recurs) && issued.all(has_it)
         };
         let doubtful = top
             .iter()
@@ -228,12 +228,24 @@ impl<'a> Case<'a> {
     }
 
     fn check_parts_list(&self, highest: &Revision, verdict: &mut Verdict) {
-        if let Some(released) = self.released().find(|released| !highest.is_called(released)) {
-            let why = format!(
-                "The parts list releases revision {}, but the highest filed is {highest}.",
-                text::name(released)
-            );
-            verdict.refuse(why, "File the released drawing, or bring the parts list up to date.");
+        let Some(released) = self.released().find(|released| !highest.is_called(released)) else { return };
+        let is_other = |other: &&str| {
+            Revision::parse(&crate::revision::requested(released))
+                .map_or(*other != released, |revision| !revision.is_called(other))
+        };
+        let (other, released) = (self.released().find(is_other).map(text::name), text::name(released));
+        match other {
+            Some(other) => verdict.refuse(
+                format!(
+                    "The parts list has this code more than once, at revisions {released} and {other}. \
+                     The highest filed is {highest}."
+                ),
+                "Keep only the released revision's row in the parts list.",
+            ),
+            None => verdict.refuse(
+                format!("The parts list releases revision {released}, but the highest filed is {highest}."),
+                "File the released drawing, or bring the parts list up to date.",
+            ),
         }
     }
 
@@ -245,9 +257,16 @@ impl<'a> Case<'a> {
     fn check_gaps(&self, verdict: &mut Verdict) {
         let is_near = |gap: &&Gap| {
             let mut folders = self.family.filed.iter().map(|drawing| path::split(drawing.id.as_str()).0);
+            let (parent, name) = path::split(&gap.id);
+            let name = Name::parse(name);
+            let is_a_stage = name.has(STAGES) || name.has_revision();
+            // What has a code of its own holds another part.
+            let is_open = !name.has_number() || is_year(&name.code);
             squash(&gap.id).contains(&squash(self.code))
+                || (is_open && name.has(DRAWINGS))
                 || folders.any(|folder| {
-                    path::is_within(&gap.id, folder) || path::split(&gap.id).0 == path::split(folder).0
+                    path::is_within(&gap.id, folder)
+                        || (is_open && is_a_stage && path::is_within(folder, parent))
                 })
         };
         if let Some(gap) = self.gaps.iter().find(is_near) {

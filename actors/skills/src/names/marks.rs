@@ -30,7 +30,10 @@ pub(super) fn revisions(words: &mut [Word]) -> Marks {
         }
     }
     if marks.claims.iter().any(Revision::is_iso) {
-        for word in words.iter_mut().skip_while(|word| !is_serial(word)).filter(|word| is_suitability(word)) {
+        // Before the last serial number, B1 is a level and S1 a zone.
+        let serial = words.iter().take(marks.at.unwrap_or(0)).rposition(is_serial);
+        let serial = serial.or_else(|| words.iter().position(is_serial)).unwrap_or(words.len());
+        for word in words.iter_mut().skip(serial).filter(|word| is_suitability(word)) {
             marks.unshared |= word.lower == "s0";
             word.taken = true;
         }
@@ -176,7 +179,10 @@ pub(super) fn sheet(words: &mut [Word], may_open: bool) -> Option<Sheet> {
                 (true, next.lower.as_str(), rest, 2)
             }
             _ => {
-                let glued = NAMES.iter().find_map(|name| word.lower.strip_prefix(name));
+                // After the revision, a small p is a page.
+                let page =
+                    word.text.strip_prefix('p').filter(|_| before.last().is_some_and(|last| last.taken));
+                let glued = NAMES.iter().find_map(|name| word.lower.strip_prefix(name)).or(page);
                 (glued.is_some(), glued.unwrap_or(&word.lower), after, 1)
             }
         };
@@ -202,6 +208,8 @@ pub(super) struct Flag {
     pub word: String,
     /// If not, it may as well open a title or a firm's name, and the part's other files must tell.
     pub certain: bool,
+    /// Where it stands, it can be part of a title or a firm's name at all.
+    pub may_title: bool,
     /// It is written as a title is: not in capitals, and with a space before the next word.
     pub is_prose: bool,
 }
@@ -229,7 +237,8 @@ pub(super) fn flags(words: &mut [Word]) -> Vec<Flag> {
         let is_prose = !word.is_capitals()
             && after.first().is_some_and(|next| matches!(next.join(), Join::Space | Join::Glued));
         word.taken = certain;
-        flags.push(Flag { sense: meaning.sense, word: word.lower.clone(), certain, is_prose });
+        let may_title = meaning.sense != Sense::Markup;
+        flags.push(Flag { sense: meaning.sense, word: word.lower.clone(), certain, may_title, is_prose });
     }
     flags
 }

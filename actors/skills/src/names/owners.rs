@@ -6,6 +6,7 @@ use drive::path;
 
 use super::decide::{Copies, Verdict, shown};
 use super::path::{Drawing, Name, folders};
+use super::vocabulary::{DRAWINGS, STAGES};
 use super::words::{self, Word};
 
 const ONE_OWNER: &str = "If they are two parts, point --root at one owner's folder or give each its own code. \
@@ -40,7 +41,8 @@ pub(super) fn check(
     verdict.refuse(format!("{} and {} {why}.", shown(&a.id), shown(&b.id)), remedy);
 }
 
-/// Both have a title, and neither holds a word of the other.
+/// Neither title holds a word of the other. A title that `a` gains in place says nothing, but in another
+/// folder it may be a kind of document that the vocabulary lacks.
 fn titles_differ(a: &Drawing, b: &Drawing) -> bool {
     let prose = |drawing: &Drawing| -> Vec<String> {
         drawing
@@ -50,9 +52,16 @@ fn titles_differ(a: &Drawing, b: &Drawing) -> bool {
             .cloned()
             .collect()
     };
+    let folder = |drawing: &'_ Drawing| path::split(drawing.id.as_str()).0.to_owned();
+    let is_apart = a.format == b.format && folder(a) != folder(b) && !is_among_drawings(a);
     let (a, b) = (prose(a), prose(b));
     let shares = |a: &[String], b: &[String]| a.iter().any(|word| b.concat().contains(word));
-    !(a.is_empty() || b.is_empty() || shares(&a, &b) || shares(&b, &a))
+    !a.is_empty() && if b.is_empty() { is_apart } else { !shares(&a, &b) && !shares(&b, &a) }
+}
+
+fn is_among_drawings(drawing: &Drawing) -> bool {
+    folders(drawing.id.as_str())
+        .any(|folder| folder.has(DRAWINGS) || folder.has(STAGES) || folder.has_revision())
 }
 
 /// Two files whose folders part ways at names that are no stage, format, revision or date.
@@ -84,6 +93,7 @@ fn owner(drawing: &Drawing) -> Vec<String> {
         word.meaning.is_some()
             || words::is_year(word.text)
             || drawing.title.contains(&word.lower)
+            || drawing.revision.is_called(word.text)
             || (word.is_number() && word.len() <= 2)
     };
     let name = |folder: Name| {

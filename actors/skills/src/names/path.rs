@@ -8,7 +8,7 @@ use super::code;
 use super::conventions::Conventions;
 use super::marks::{self, Flag, Marks, Sheet};
 use super::revision::Revision;
-use super::vocabulary::{self, Medium, Sense};
+use super::vocabulary::{self, Medium, OWNERS, Sense};
 use super::words::{self, Join, Word, key, spell, squash, take};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -187,6 +187,14 @@ impl<'a> Name<'a> {
         self.code.contains(|c: char| c.is_ascii_digit())
     }
 
+    pub fn has(&self, any: &[&str]) -> bool {
+        self.words.iter().any(|word| any.contains(&word.lower.as_str()))
+    }
+
+    pub fn has_revision(&self) -> bool {
+        !self.marks.claims.is_empty()
+    }
+
     /// Such as `PDF`, `Rev C` or `Released drawings`.
     fn is_generic(&self) -> bool {
         !self.has_number() && self.words.iter().all(|word| word.taken || word.meaning.is_some())
@@ -292,11 +300,20 @@ pub(super) fn read(id: &str, folders: &[Name], house: &Conventions) -> Option<Re
     if key(&name.code).is_empty() || name.flags.iter().any(|flag| flag.certain && flag.sense == Sense::Kind) {
         return None;
     }
-    // A folder of quotations may hold true drawings, so it only casts doubt.
-    let inherited = folders.iter().flat_map(|folder| &folder.flags);
-    name.flags.extend(
-        inherited.map(|flag| Flag { certain: flag.certain && flag.sense != Sense::Kind, ..flag.clone() }),
-    );
+    for (at, folder) in folders.iter().enumerate() {
+        // Old Mill Brewery is a customer, and so is Old Mill among customers, but Old Server is an archive.
+        let plain = || folder.words.iter().filter(|word| word.meaning.is_none() && !word.has_digit());
+        let is_a_name = || {
+            folder.has_number() || plain().count() > 1 || folders.get(at + 1).is_some_and(|up| up.has(OWNERS))
+        };
+        for flag in &folder.flags {
+            // A folder of quotations may hold true drawings, so it only casts doubt.
+            let certain = flag.certain && flag.sense != Sense::Kind;
+            let may_title =
+                flag.may_title && (flag.sense != Sense::Retired || is_a_name() || name.has(&[&flag.word]));
+            name.flags.push(Flag { certain, may_title, ..flag.clone() });
+        }
+    }
 
     let status = name.status();
     let clue =

@@ -43,7 +43,7 @@ fn letters(letters: &str) -> Option<u32> {
 
 impl Revision {
     /// `-`, `C`, `AA`, `10`, `B2`, `A.10`, `1.5.7`, `2a` or `P03.01`.
-    pub(super) fn parse(text: &str) -> Option<Self> {
+    pub(crate) fn parse(text: &str) -> Option<Self> {
         let text = text.trim().to_ascii_uppercase();
         if matches!(text.as_str(), "-" | "NC" | "IR") {
             return Some(Self { text, major: Major::Initial, minor: Vec::new() });

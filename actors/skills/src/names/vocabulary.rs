@@ -3,6 +3,8 @@
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
+use super::words::is_year;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Sense {
     /// The file is out of use.
@@ -36,14 +38,19 @@ const WORDS: &[(Sense, bool, &str)] = &[
         Sense::Retired,
         false,
         "superseded superceded obsolete obsoleted obs withdrawn cancelled canceled voided replaced outdated \
-         deprecated retired archived rejected scrapped donotuse",
+         deprecated retired archived rejected scrapped donotuse superseeded supersede supercede superseed obsolet \
+         inactive discontinued expired invalid unused deleted",
     ),
     (
         Sense::Retired,
         true,
-        "old older void archive archives previous history legacy backup backups bak trash",
+        "old older void archive archives previous prev past historic historical history legacy backup backups bak trash",
     ),
-    (Sense::Draft, false, "wip drafts unreleased unapproved prelim preliminary proposed pending"),
+    (
+        Sense::Draft,
+        false,
+        "wip drafts unreleased unissued unapproved unchecked prelim preliminary proposed pending inwork",
+    ),
     (Sense::Draft, true, "draft"),
     (
         Sense::Kind,
@@ -51,7 +58,8 @@ const WORDS: &[(Sense, bool, &str)] = &[
         "quotation quotations quote quotes rfq rfqs report reports bom boms partslist invoice invoices \
          certificate certificates cert certs datasheet datasheets checklist transmittal procedure instruction \
          instructions specification specifications ecn ecr  fai ncr ppap coc photos email memo  \
-         minutes estimate calculation calculations traveller traveler templates",
+         minutes estimate calculation calculations traveller traveler templates routing costing pricing fmea pfmea \
+         dfmea sop msds cutlist picklist isir fairs",
     ),
     (
         Sense::Kind,
@@ -76,7 +84,7 @@ const WORDS: &[(Sense, bool, &str)] = &[
         "shared published live master masters controlled engineering design production manufacturing shop floor \
          workshop laser cnc machining fabrication quality purchasing sales documents docs native source sources \
          solidworks inventor autocad kicad eagle pcb gerber gerbers output outputs plots jobs projects customers \
-         clients prototype prototypes",
+         clients prototype prototypes waterjet plasma cutting patterns designs",
     ),
 ];
 
@@ -87,18 +95,44 @@ pub(super) fn meaning(word: &str) -> Option<Meaning> {
         };
         WORDS.iter().flat_map(entries).collect()
     });
-    // A status may be counted, as in draft2.
-    let uncounted = || {
-        let meaning = MEANINGS.get(word.strip_suffix(|c: char| c.is_ascii_digit())?)?;
-        matches!(meaning.sense, Sense::Retired | Sense::Draft).then_some(meaning)
+    let status = |word: &str| {
+        MEANINGS.get(word).filter(|meaning| matches!(meaning.sense, Sense::Retired | Sense::Draft))
     };
-    MEANINGS.get(word).or_else(uncounted).copied()
+    // A status may be sorted last, counted, dated or run together: zzOld, draft2, OLD2023, OLDREVS.
+    let disguised = || {
+        let word = word.trim_start_matches(['z', 'x']);
+        let bare = word.trim_end_matches(|c: char| c.is_ascii_digit());
+        let bare = Some(bare).filter(|bare| word.len() - bare.len() < 2 || is_year(&word[bare.len()..]))?;
+        status(bare).or_else(|| {
+            let (first, rest) = ["old", "obsolete", "superseded"]
+                .into_iter()
+                .find_map(|first| Some((first, bare.strip_prefix(first)?)))?;
+            MEANINGS.get(rest).and(status(first))
+        })
+    };
+    MEANINGS.get(word).or_else(disguised).copied()
 }
 
-/// Phrases that mean what one word does.
+/// Phrases that mean what one word does. Those that mean a title hide the sense of their words.
 pub(super) const PHRASES: &[(&[&str], &str)] = &[
     (&["do", "not", "use"], "donotuse"),
     (&["not", "in", "use"], "donotuse"),
+    (&["dont", "use"], "donotuse"),
+    (&["don", "t", "use"], "donotuse"),
+    (&["not", "used"], "donotuse"),
+    (&["not", "current"], "donotuse"),
+    (&["no", "longer"], "donotuse"),
+    (&["out", "of", "date"], "donotuse"),
+    (&["general", "notes"], "title"),
+    (&["right", "angle"], "title"),
+    (&["w", "i", "p"], "wip"),
+    (&["in", "work"], "wip"),
+    (&["not", "issued"], "unreleased"),
+    (&["under", "review"], "unreleased"),
+    (&["awaiting", "approval"], "unreleased"),
+    (&["for", "comment"], "unreleased"),
+    (&["process", "sheet"], "procedure"),
+    (&["job", "card"], "procedure"),
     (&["work", "in", "progress"], "wip"),
     (&["in", "progress"], "wip"),
     (&["not", "released"], "unreleased"),
@@ -120,6 +154,29 @@ pub(super) const PHRASES: &[(&[&str], &str)] = &[
     (&["setup", "sheet"], "procedure"),
     (&["packing", "slip"], "invoice"),
 ];
+
+/// A folder with one of these words holds drawings, wherever it is.
+pub(super) const DRAWINGS: &[&str] = &["drawing", "drawings", "dwg", "dwgs", "drg", "drgs", "prints", "cad"];
+/// A folder with one of these words holds a stage or a format of what lies around it.
+pub(super) const STAGES: &[&str] = &[
+    "released",
+    "release",
+    "current",
+    "latest",
+    "new",
+    "issued",
+    "approved",
+    "published",
+    "revisions",
+    "revs",
+    "pdf",
+    "pdfs",
+    "dxf",
+    "step",
+    "engineering",
+];
+/// The folders in a folder of this name are called after firms and sites.
+pub(super) const OWNERS: &[&str] = &["customers", "clients", "suppliers", "jobs", "projects"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Medium {

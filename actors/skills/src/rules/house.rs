@@ -89,6 +89,10 @@ impl Merged {
 
     fn rule(&self, source: &Source, rule: &DocType) -> Result<HouseRule> {
         let name = text::name(rule.name.get_ref());
+        if name.trim().is_empty() {
+            let hint = "Answers cite a rule by its name. Give it one, such as name = \"invoice\".";
+            return Err(source.error(rule.name.span(), "the rule's name is empty", hint));
+        }
         let lacks = |what: &str, hint| {
             Err(source.error(rule.name.span(), &format!("the rule \"{name}\" needs {what}"), hint))
         };

@@ -85,11 +85,18 @@ impl Merged {
             merged.settle = table.settle_seconds.map_or(merged.settle, |s| Duration::from_secs(*s.get_ref()));
             merged.threshold = table.scoring.threshold.unwrap_or(merged.threshold);
             merged.weights.extend(table.scoring.weights);
-            merged.kinds.extend(table.doc_type.into_iter().map(|kind| Kind {
-                name: kind.name.into_inner(),
-                patterns: kind.patterns.into_iter().map(Spanned::into_inner).collect(),
-                folders: kind.folder.map(|names| names.get_ref().all().to_vec()).unwrap_or_default(),
-            }));
+            for kind in table.doc_type {
+                let name = kind.name.into_inner();
+                let patterns: Vec<_> = kind.patterns.into_iter().map(Spanned::into_inner).collect();
+                let folders = kind.folder.map(|names| names.get_ref().all().to_vec()).unwrap_or_default();
+                match merged.kinds.iter_mut().find(|known| known.name == name) {
+                    Some(known) => {
+                        known.patterns.extend(patterns);
+                        known.folders.extend(folders);
+                    }
+                    None => merged.kinds.push(Kind { name, patterns, folders }),
+                }
+            }
             let prefixes = table.drawing_prefix_folders.into_iter();
             merged.prefix_folders.extend(prefixes.map(|(prefix, folder)| (prefix, folder.into_inner())));
         }

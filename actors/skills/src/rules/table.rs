@@ -72,12 +72,17 @@ impl Source<'_> {
         toml::from_str(self.text).map_err(|error| {
             let span = error.span().unwrap_or_default();
             let line = self.text.lines().nth(self.line(&span) - 1).unwrap_or_default();
+            let is_odd_space = |c: char| !c.is_ascii() && (c.is_whitespace() || c == '\u{200b}');
+            if line.split(['"', '\'']).step_by(2).any(|unquoted| unquoted.contains(is_odd_space)) {
+                let problem = "it has a no-break or invisible space, as text from a web page often does";
+                return self.error(span, problem, "Delete the spaces on that line and type them again.");
+            }
             let hint = if line.contains(CURLY_QUOTES) {
                 STRAIGHTEN
             } else if line.contains('\\') && error.message().contains("escape") {
                 BACKSLASH
             } else {
-                "Correct that line. `files-agent init` writes a commented example in an empty folder."
+                "Correct that line, or put # before it to switch it off."
             };
             self.error(span, error.message(), hint)
         })

@@ -4,7 +4,7 @@
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 
-use drive::{Evidence, File, Folder, Signal, text};
+use drive::{Evidence, File, Folder, Signal, path, text};
 use supervision::Result;
 
 use super::Facts;
@@ -137,7 +137,11 @@ impl<'a> Witness<'a> {
         let mut named: Vec<_> =
             usual.iter().filter_map(|name| self.usual.get(&normal(name))).flatten().copied().collect();
         named.sort_by_key(|folder| &folder.id);
-        let sole = if let [folder] = named[..] { Some(folder) } else { None };
+        // HR/Timesheets is nearer the mark than HR.
+        let sole = named
+            .last()
+            .copied()
+            .filter(|inner| named.iter().all(|outer| path::is_within(inner.id.as_str(), outer.id.as_str())));
         let winner = match self.facts.contents {
             true => tally.and_then(|tally| tally.clear_winner(sole, &file.name)),
             false => tally.and_then(Tally::winner),

@@ -1,14 +1,17 @@
-//! One file, put where somebody says. The choice is theirs; this only refuses what cannot or may not be done.
+//! One file, put where somebody says. A person's choice is theirs; a model or client may not settle what a tidy
+//! would ask a person about.
 
 use std::collections::HashSet;
 
-use drive::{Action, File, Folder, Move, NOTE_MARK, Reader, Status, Terms, path, text};
+use drive::{Action, Compare, File, Folder, Move, NOTE_MARK, Reader, Status, Terms, path, text};
 use serde_json::json;
 use supervision::{Code, Error, Result};
 
+use super::decide::{Decision, Tier};
 use super::finding::record;
+use super::parts::Parts;
 use super::{Facts, release};
-use crate::lookup::{files_named, row, with_gaps};
+use crate::lookup::{files_named, is_superseded, row, with_gaps};
 use crate::tree::{Target, below_root, wider_permissions};
 use crate::{Finding, Placement};
 
@@ -58,6 +61,13 @@ pub(crate) async fn place(reader: &Reader, facts: &Facts<'_>, asked: &Placement)
         }
     }
     check(facts, &steps, asked)?;
+    for step in steps.iter().filter(|_| facts.contents && !asked.by_person) {
+        if let Some(why) = needs_a_person(reader, facts, step).await? {
+            let message = format!("{} may not be moved. {why}", text::label(&step.file.name));
+            let hint = "A person can decide with: files-agent inbox resolve FILE --to FOLDER, or --release";
+            return Err(Error::new(Code::OutOfScope, message, hint));
+        }
+    }
 
     let here = facts.folders.name_of(file);
     let head = record(Action::Triage, Status::Info).with("folder", &here);
@@ -95,6 +105,26 @@ pub(crate) async fn place(reader: &Reader, facts: &Facts<'_>, asked: &Placement)
         });
     }
     Ok(finding)
+}
+
+/// What would make a tidy ask, whatever its evidence: a second copy, or a drawing that changes what is current.
+async fn needs_a_person(reader: &Reader, facts: &Facts<'_>, step: &Step<'_>) -> Result<Option<String>> {
+    let Step { file, to, .. } = step;
+    let (groups, gaps) = reader.identical(Compare::WithDrive([file.id.clone()].into())).await?;
+    if let Some(gap) = gaps.iter().find(|gap| gap.id == file.id.as_str()) {
+        return Ok(Some(format!("It could not be compared with what is filed: {}.", text::error(&gap.why))));
+    }
+    let mut twins = groups.iter().filter(|group| group.contains(&file.id)).flatten();
+    if let Some(twin) = twins.find(|id| **id != file.id && !facts.tree.is_incoming(id.as_str())) {
+        return Ok(Some(format!(
+            "It is a byte-identical copy of {}, which is filed.",
+            text::error(twin.as_str())
+        )));
+    }
+    let mut decision = Decision::weigh(file, source(facts, file)?, Vec::new(), facts.rules);
+    decision.tier = Tier::Move(&to.folder);
+    Parts::new(facts, &[file]).hold_revision(&mut decision);
+    Ok(decision.destination().is_none().then_some(decision.why))
 }
 
 /// Of several files of that name, the one that is waiting to be filed.
@@ -189,7 +219,9 @@ fn check(facts: &Facts, steps: &[Step], asked: &Placement) -> Result<()> {
     for Step { file, to: Target { folder, creates }, .. } in steps {
         let (label, here, place) = (text::label(&file.name), source(facts, file)?, folder.place().name);
         let excluded = facts.context.scope.excludes(&file.id, &here.place());
-        let closed = facts.tree.closed(folder).map(|closed| format!("{place} {closed}"));
+        let closed =
+            facts.tree.closed(folder).or(is_superseded(folder).then_some("is for files that are out of use"));
+        let closed = closed.map(|closed| format!("{place} {closed}"));
         if let Some(why) = excluded.or(closed).filter(|_| !asked.by_person) {
             let hint = "A person can do it with: files-agent inbox resolve FILE --to FOLDER";
             return Err(Error::new(Code::OutOfScope, format!("{label} may not be moved: {why}."), hint));

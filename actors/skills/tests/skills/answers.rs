@@ -79,6 +79,10 @@ async fn a_run_is_told_job_by_job() {
     );
     let shown = [heading(Action::Apply, "plan"), record(Action::Move, Status::Planned, W9)];
     says(&shown, &["would go to Purchasing", "files-agent apply p1"]);
+    let [head, step] = shown;
+    let asking = head.with("asking", true);
+    says(&[asking.clone(), step.clone()], &["Plan p1: 1 move.", "!plan only", "!To apply it"]);
+    says(&[asking.with("plan", None::<&str>), step], &["Plan: 1 move."]);
     says(
         &[heading(Action::Undo, "apply"), moved],
         &["Undo of run r1: 1 put back.", "put back in Purchasing", "!moved to"],

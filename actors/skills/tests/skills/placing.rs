@@ -14,6 +14,7 @@ async fn only_a_person_places_a_file_from_outside_the_scope_and_no_client_makes_
         ("a.pdf", "hr", false, None),
         ("filed", "HR", true, None),
         ("filed", "HR", false, Some(Code::OutOfScope)),
+        ("new", "Superseded", false, Some(Code::OutOfScope)),
         ("new", "Nowhere", false, Some(Code::OutOfScope)),
         ("new", "Nowhere", true, Some(Code::NotFound)),
         ("new", "../HR", true, Some(Code::OutOfScope)),
