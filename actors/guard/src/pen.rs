@@ -77,7 +77,9 @@ impl<'a> Pen<'a> {
             let effects: Arc<[Effect]> = half_done.iter().map(|(step, _)| step.effect.clone()).collect();
             let announcement = json!({"effects": effects.iter().map(records::summary).collect::<Vec<_>>()});
             self.setup.trace.checkpoint("finish_intent", announcement).await?;
-            for ((_, outcome), finished) in half_done.into_iter().zip(self.writer.finish(effects).await?) {
+            let finished = self.writer.finish(effects).await?;
+            self.setup.trace.event("finish_outcome", json!({"outcomes": finished})).await?;
+            for ((_, outcome), finished) in half_done.into_iter().zip(finished) {
                 *outcome = finished;
             }
         }
@@ -114,11 +116,7 @@ impl<'a> Pen<'a> {
 
         let announcement =
             json!({"step": first, "effects": effects.iter().map(records::summary).collect::<Vec<_>>()});
-        if first == 0 {
-            self.setup.trace.checkpoint("write_intent", announcement).await?;
-        } else {
-            self.setup.trace.event("write_intent", announcement).await?;
-        }
+        self.setup.trace.checkpoint("write_intent", announcement).await?;
         let at = Timestamp::now();
         let entries = intents.into_iter().enumerate();
         self.journal.append(entries.map(|(index, (effect, undoes))| Entry::Intent {
