@@ -81,7 +81,7 @@ pub async fn run(app: &App, command: Option<ApprovalsCommand>) -> Result<Exit> {
             });
         }
         ApprovalsCommand::Approve { id, resume } => {
-            let request = decide(app, &id, Decision::Approved).await?;
+            let request = Ledger::decide(store, &id, Decision::Approved).await?;
             if resume && let Some(exit) = resume::carry_on(app, request.clone()).await? {
                 return Ok(exit);
             }
@@ -91,7 +91,7 @@ pub async fn run(app: &App, command: Option<ApprovalsCommand>) -> Result<Exit> {
             show_decision(app, &request, "It goes through once, when it is made again.");
         }
         ApprovalsCommand::Reject { id } => {
-            show_decision(app, &decide(app, &id, Decision::Rejected).await?, "Nothing was changed.")
+            show_decision(app, &Ledger::decide(store, &id, Decision::Rejected).await?, "Nothing was changed.")
         }
         ApprovalsCommand::Grant(args) => add_preset(app, Ruling::Allow, args).await?,
         ApprovalsCommand::Deny(args) => add_preset(app, Ruling::Deny, args).await?,
@@ -107,15 +107,6 @@ pub async fn run(app: &App, command: Option<ApprovalsCommand>) -> Result<Exit> {
 /// A request without what is kept for resuming it.
 pub fn public(request: &Request) -> Value {
     json!(Request { resume: None, ..request.clone() })
-}
-
-pub async fn decide(app: &App, id: &str, decision: Decision) -> Result<Request> {
-    Ledger::update(&app.settings.store, |ledger| {
-        let request = ledger.get_mut(id)?;
-        request.decision = decision;
-        Ok(request.clone())
-    })
-    .await
 }
 
 fn call_of(request: &Request) -> String {
@@ -173,7 +164,7 @@ async fn check(app: &App, tool: &str, arguments: &Value) -> Result<Exit> {
     let job = Job { command: "approvals", mode: Some(Mode::Prompt), ..Job::default() };
     let run = app.start(job).await?;
     let call =
-        run.reader.direct_tools().await.and_then(|direct| Registry::new(direct, true).read(tool, arguments));
+        Registry::for_drive(&run.reader, true).await.and_then(|registry| registry.read(tool, arguments));
     let report = run
         .call(Call::Check(Box::new(
             call.unwrap_or_else(|error| Call::Invalid { tool: text::name(tool), error }),

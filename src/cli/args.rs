@@ -65,6 +65,17 @@ pub enum Command {
     },
     /// Keep tidying as files arrive
     Watch(super::watch::WatchArgs),
+    /// Try the filing on this drive's own documents, and report how it would do
+    Evaluate {
+        /// Hide each document's name too, as if it came from a scanner
+        #[arg(long)]
+        without_names: bool,
+    },
+    /// Find documents by what they say
+    Search {
+        #[arg(required = true)]
+        words: Vec<String>,
+    },
     /// List files that are copies of others
     Duplicates {
         /// Only groups with a file in this folder

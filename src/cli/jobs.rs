@@ -18,10 +18,8 @@ const LONGEST_QUESTION: usize = 8_000;
 impl App {
     /// In `prompt` mode on a terminal, the person there is asked.
     pub fn config(&self, job: Job) -> Result<RunConfig> {
-        let ask: Prompter = Arc::new(|subject, steps| {
-            output::aside(skills::answer::render(steps).styled().trim_end());
-            output::confirm(&format!("Allow {}?", subject.tool))
-        });
+        let ask: Prompter =
+            Arc::new(|subject, steps| output::confirm_steps(steps, &format!("Allow {}?", subject.tool)));
         Ok(RunConfig { prompter: self.out.is_interactive().then_some(ask), ..self.settings.run_config(job)? })
     }
 
@@ -95,6 +93,11 @@ pub async fn duplicates(app: &App, folder: Option<String>) -> Result<Exit> {
     Ok(app.conclude(&app.call(Job { command: "duplicates", ..Job::default() }, call).await?))
 }
 
+pub async fn search(app: &App, query: String) -> Result<Exit> {
+    let call = skill(Skill::SearchFiles, json!({"query": query}))?;
+    Ok(app.conclude(&app.call(Job { command: "search", ..Job::default() }, call).await?))
+}
+
 pub async fn apply(app: &App, plan: &str) -> Result<Exit> {
     let mut config = app.config(Job { command: "apply", writes: true, ..Job::default() })?;
     let saved = guard::plans::load(&app.settings.store, plan)?;
@@ -117,8 +120,9 @@ pub async fn undo(app: &App, run: &str, file: Option<String>, preview: bool, yes
         let Some(run) = heading.and_then(|record| record.text("run")) else {
             return Ok(app.conclude(&shown));
         };
-        app.out.show(&shown, || output::styled_answer(&shown));
-        if !output::confirm("Undo this run?") {
+        let mut steps = shown.records.clone();
+        steps.iter_mut().take(1).for_each(|heading| _ = heading.details.insert("asking".into(), true.into()));
+        if !output::confirm_steps(&steps, "Undo this run?") {
             output::aside("Nothing was changed.");
             return Ok(Exit::Done);
         }

@@ -3,6 +3,7 @@
 pub mod approvals;
 mod args;
 mod demo;
+mod evaluate;
 mod exit;
 mod inbox;
 mod init;
@@ -94,6 +95,8 @@ async fn dispatch(app: &App, command: Command) -> Result<Exit> {
         Command::Find { part: None, csv, .. } => register::run(app, csv).await,
         Command::Inbox { command } => inbox::run(app, command).await,
         Command::Tidy { folder, file, apply } => jobs::tidy(app, folder, file, apply).await,
+        Command::Evaluate { without_names } => evaluate::run(app, without_names).await,
+        Command::Search { words } => jobs::search(app, words.join(" ")).await,
         Command::Duplicates { folder } => jobs::duplicates(app, folder).await,
         Command::Plans { command } => plans::run(app, command),
         Command::Apply { plan } => jobs::apply(app, &plan).await,

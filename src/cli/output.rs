@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use agent::{Remark, Report};
 use anstyle::{AnsiColor, Style};
+use drive::Record;
 use drive::text::{clean, count};
 use serde::Serialize;
 use serde_json::json;
@@ -120,7 +121,7 @@ impl Output {
     }
 }
 
-pub fn styled_answer(report: &Report) -> String {
+fn styled_answer(report: &Report) -> String {
     let remarks = report.remarks().into_iter().map(|remark| match remark {
         Remark::Prose(text) => text,
         Remark::Warning(text) => format!("{WARN}{text}{WARN:#}"),
@@ -144,8 +145,10 @@ pub fn warn(text: &str) {
     aside(&format!("{WARN}warning:{WARN:#} {}", clean(text)));
 }
 
-/// Anything but a yes is a no.
-pub fn confirm(question: &str) -> bool {
+/// Shows the steps, in brief if they would fill many screens. Anything but a yes is a no.
+pub fn confirm_steps(steps: &[Record], question: &str) -> bool {
+    let shown = skills::answer::render(steps);
+    aside(if steps.len() > 200 { shown.brief(8_000) } else { shown.styled() }.trim_end());
     let _ = write!(anstream::stderr(), "\n{BOLD}{question}{BOLD:#} [y/N] ");
     let mut answer = String::new();
     std::io::stdin().read_line(&mut answer).is_ok()

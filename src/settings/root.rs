@@ -34,6 +34,14 @@ pub(super) fn trusted_vars(options: &Options, config: &Config, warnings: &mut Ve
 
 pub fn rules(root: &Path) -> Result<Rules> {
     let path = root.join(RULES_FILE);
+    if let Err(cause) = root.read_dir() {
+        let message = format!("Could not read the drive {}: {cause}.", root.display());
+        return Err(Error::new(
+            Code::DriveUnreadable,
+            message,
+            "Check that it is mounted and that this account may open it.",
+        ));
+    }
     // Opening a pipe of that name would wait for ever.
     let read = path.metadata().and_then(|file| match file.is_file() {
         true => store::read_saved(&path, MAX_FILE_BYTES),

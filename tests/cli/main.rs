@@ -1,6 +1,8 @@
 //! The product through its real binary, real files and real loopback HTTP.
 #![cfg(test)]
 
+mod chaos;
+mod cockpit;
 mod contents;
 mod crashes;
 mod drawings;
@@ -8,7 +10,9 @@ mod errors;
 mod folder_safety;
 mod harness;
 mod harness_live;
+mod governance;
 mod inbox;
+mod learning;
 mod live;
 mod mcp;
 mod mcp_client;
@@ -21,6 +25,7 @@ mod runs;
 mod sample;
 mod share;
 mod spans;
+mod stored;
 mod support;
 mod tidy;
 mod watch;

@@ -31,7 +31,14 @@ pub enum OperatorCommand {
         since: Timestamp,
     },
     /// Show pending approvals, open questions, recent runs and spend
-    Cockpit,
+    Cockpit {
+        /// Serve a local page on which to find, file, answer, approve and undo
+        #[arg(long)]
+        web: bool,
+        /// The page's port [default: a free one]
+        #[arg(long, requires = "web")]
+        port: Option<u16>,
+    },
     /// Say whether `tidy --apply` could run now, and what it would do
     Preflight,
     /// Check what is configured, and say how to fix each problem
@@ -64,7 +71,8 @@ pub async fn run(app: &App, command: OperatorCommand) -> Result<Exit> {
             out.show(&daily, || daily.text());
             daily.ok
         }
-        OperatorCommand::Cockpit => {
+        OperatorCommand::Cockpit { web: true, port } => return crate::cockpit::serve(app, port.unwrap_or(0)).await,
+        OperatorCommand::Cockpit { .. } => {
             let cockpit = app.with_progress(cockpit::gather(settings)).await?;
             out.show(&cockpit, || cockpit.text());
             cockpit.ok

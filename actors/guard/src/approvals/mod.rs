@@ -106,6 +106,16 @@ impl Ledger {
         Ok(result)
     }
 
+    /// A person's word on a held call. They may change it until the call is made.
+    pub async fn decide(store: &Store, id: &str, decision: Decision) -> Result<Request> {
+        Self::update(store, |ledger| {
+            let request = ledger.get_mut(id)?;
+            request.decision = decision;
+            Ok(request.clone())
+        })
+        .await
+    }
+
     pub fn pending(&self) -> impl Iterator<Item = &Request> {
         self.requests.iter().filter(|request| request.decision == Decision::Pending)
     }

@@ -8,25 +8,25 @@ const MAX_COLUMN: usize = 52;
 const MAX_PATH: usize = 1000;
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Answer(pub(super) Vec<Section>);
+pub struct Answer(pub Vec<Section>);
 
 /// What one job came to.
 #[derive(Clone, Debug, PartialEq)]
-pub(super) struct Section {
-    verdict: String,
-    groups: Vec<Group>,
-    closing: Vec<String>,
+pub struct Section {
+    pub verdict: String,
+    pub groups: Vec<Group>,
+    pub closing: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-struct Group {
-    title: String,
-    tone: Tone,
-    rows: Vec<Row>,
+pub struct Group {
+    pub title: String,
+    pub tone: Tone,
+    pub rows: Vec<Row>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Tone {
+pub enum Tone {
     Good,
     Ask,
     Bad,
@@ -34,11 +34,11 @@ pub(super) enum Tone {
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(super) struct Row {
-    name: String,
-    id: Option<String>,
-    note: String,
-    under: Vec<String>,
+pub struct Row {
+    pub name: String,
+    pub id: Option<String>,
+    pub note: String,
+    pub under: Vec<String>,
 }
 
 impl Section {

@@ -1,0 +1,66 @@
+//! Everything that the page shows, read afresh for each request.
+
+use agent::Run;
+use drive::{Contents, RunId};
+use guard::{Activity, Filed};
+use supervision::Result;
+
+use crate::cli::operator::cockpit::{self, Cockpit, Question, glance};
+use crate::settings::Settings;
+
+/// Each question's document is read, so a page holds only so many.
+pub const QUESTIONS_PER_PAGE: usize = 20;
+const UNDOABLE_RUNS: usize = 10;
+const FOLDER_CHOICES: usize = 2000;
+
+pub struct View {
+    pub cockpit: Cockpit,
+    /// How many questions come before this page's.
+    pub from: usize,
+    pub cards: Vec<Card>,
+    pub folders: Vec<String>,
+    /// Newest first, each with its moves that still stand.
+    pub undoable: Vec<(RunId, Vec<Filed>)>,
+}
+
+pub struct Card {
+    pub question: Question,
+    pub text: Contents,
+    pub has_picture: bool,
+}
+
+pub async fn gather(settings: &Settings, from: usize) -> Result<View> {
+    let cockpit = cockpit::gather(settings).await?;
+    let from = if from < cockpit.open_questions.len() { from } else { 0 };
+    let questions: Vec<_> =
+        cockpit.open_questions.iter().skip(from).take(QUESTIONS_PER_PAGE).cloned().collect();
+    let (texts, folders) = match questions.is_empty() {
+        true => Default::default(),
+        false => {
+            let files = questions.iter().map(|question| question.file.clone()).collect();
+            let read = async |run: &Run| tokio::try_join!(run.reader.contents(files), run.reader.folders());
+            glance(settings.look_config("cockpit")?, read).await?
+        }
+    };
+    let root = cockpit.site.as_ref().and_then(|site| site.root.as_deref());
+    let card = |(question, text): (Question, Contents)| {
+        let has_picture = root.and_then(|root| super::preview::locate(root, &question.file)).is_some();
+        Card { question, text, has_picture }
+    };
+    let cards = questions.into_iter().zip(texts).map(card).collect();
+    let folders = folders.iter().filter(|folder| !folder.archived && folder.id.as_str() != drive::path::ROOT);
+
+    let mut moves = match &cockpit.site {
+        Some(site) => Activity::read(&settings.store, &site.drive)?.moves,
+        None => Vec::new(),
+    };
+    moves.retain(|filed| !filed.undone);
+    let runs = moves.chunk_by(|one, next| one.run == next.run).rev().take(UNDOABLE_RUNS);
+    Ok(View {
+        undoable: runs.filter_map(|moves| Some((moves.first()?.run.clone(), moves.to_vec()))).collect(),
+        folders: folders.take(FOLDER_CHOICES).map(|folder| folder.place().name).collect(),
+        cockpit,
+        from,
+        cards,
+    })
+}
