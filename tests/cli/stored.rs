@@ -1,0 +1,82 @@
+//! What each release stored still opens. tests/stored holds real files, which are never regenerated.
+
+use std::path::Path;
+
+use serde_json::json;
+
+use crate::share::Share;
+use crate::support::{User, files_below, text};
+
+/// Gives `user` a copy of the state and working folders that format 1 left.
+fn inherit(user: &User) {
+    let stored = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/stored/1");
+    for path in files_below(&stored) {
+        user.save(path.strip_prefix(&stored).unwrap().to_str().unwrap(), std::fs::read(&path).unwrap());
+    }
+}
+
+#[test]
+fn logs_verify_and_are_retold() {
+    let user = User::new();
+    inherit(&user);
+    let runs = user.json(&["runs", "list"], 0)["runs"].take();
+    assert_eq!(runs.as_array().unwrap().len(), 5);
+    for run in runs.as_array().unwrap() {
+        assert_eq!(user.json(&["audit", "verify", text(&run["run"])], 0)["status"], "valid");
+        assert_eq!(user.json(&["runs", "show", text(&run["run"])], 0)["writes"], run["writes"]);
+    }
+}
+
+#[test]
+fn a_paused_question_is_resumed_with_its_plan_its_presets_and_its_config() {
+    let user = User::new();
+    inherit(&user);
+    let path = user.path("state/approvals.json");
+    let mut ledger: serde_json::Value = serde_json::from_slice(&std::fs::read(&path).unwrap()).unwrap();
+    ledger["requests"][0]["expires_at"] = json!("9000-01-01T00:00:00Z");
+    std::fs::write(&path, ledger.to_string()).unwrap();
+
+    let listed = user.json(&["approvals", "list"], 0);
+    assert_eq!(listed["presets"][0]["paths"], json!(["Payroll"]));
+    assert_eq!(
+        user.json(&["approvals", "approve", text(&listed["pending"][0]["id"]), "--resume"], 0)["writes"],
+        19
+    );
+    assert!(
+        text(&user.json(&["tidy", "--target", "live"], 64)["error"]["hint"]).contains("AS_ACME_PASSWORD")
+    );
+}
+
+#[test]
+fn a_journal_keeps_its_inbox_and_can_be_undone() {
+    let share = Share::new();
+    inherit(&share.user);
+    // A journal is named by its drive, and this copy of the drive lies elsewhere.
+    let journal =
+        |root: &str| share.user.path(&format!("state/journals/{}.jsonl", store::short_digest(root)));
+    let root = folder::open_root(&share.root).unwrap();
+    std::fs::rename(journal("/srv/workshop"), journal(root.to_str().unwrap())).unwrap();
+    share.file("filing.toml", std::fs::read(share.user.path("filing.toml")).unwrap());
+    share
+        .file("Accounts/INV-1.txt", "invoice")
+        .file("Incoming/asked.bin", "asked")
+        .file("Incoming/dismissed.bin", "dismissed");
+
+    let questions = share.user.json(&["inbox", "list"], 0)["questions"].take();
+    assert_eq!(
+        (questions.as_array().unwrap().len(), &questions[0]["file"]),
+        (1, &json!("Incoming/asked.bin"))
+    );
+    assert_eq!(share.user.json(&["undo", "last"], 0)["writes"], 1);
+    assert!(share.root.join("Incoming/INV-1.txt").exists() && !share.root.join("Accounts").exists());
+}
+
+#[test]
+fn a_set_rescores_and_its_task_and_fixture_load() {
+    let user = User::new();
+    inherit(&user);
+    std::fs::rename(user.path("sets"), user.path("runs")).unwrap();
+    assert!(user.run(&["harness", "rescore", "stored", "--tasks", "tasks"]).stdout.contains("IDENTICAL"));
+    user.json(&["harness", "run", "D1", "--tasks", "tasks", "--repeat", "1"], 0);
+    assert_eq!(user.json(&["smoke", "--fixture", "fixture.json"], 0)["files"], 25);
+}
