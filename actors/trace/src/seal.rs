@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use hmac::{Hmac, KeyInit, Mac};
 use serde::{Deserialize, Serialize};
-use store::Store;
+use store::{Log, Store};
 
 #[derive(Clone)]
 pub struct Key(Hmac<sha2::Sha256>);
@@ -65,6 +65,10 @@ pub struct Head {
 impl Head {
     pub fn path(store: &Store, run: &str) -> PathBuf {
         store.seals().join("heads").join(format!("{}.jsonl", run.replace(['/', '\\', ':'], "_")))
+    }
+
+    pub(crate) fn save(&self, heads: &mut dyn Log) -> io::Result<()> {
+        heads.write(format!("{}\n", serde_json::to_string(self)?).as_bytes())
     }
 
     pub(crate) fn load(store: &Store, run: &str) -> io::Result<Self> {

@@ -54,12 +54,6 @@ struct Chain {
     broken: Option<Error>,
 }
 
-impl Chain {
-    fn save_head(&mut self) -> io::Result<()> {
-        self.heads.write(format!("{}\n", serde_json::to_string(&self.head)?).as_bytes())
-    }
-}
-
 struct TraceSink {
     path: PathBuf,
     key: Key,
@@ -83,7 +77,7 @@ impl TraceSink {
         chain.head.closed = durability == Durability::Closed;
         if durability != Durability::Written {
             chain.log.sync()?;
-            chain.save_head()?;
+            chain.head.save(&mut *chain.heads)?;
         }
         // A head that a power cut loses leaves an earlier one, which proves less but nothing false.
         if durability == Durability::Checkpoint && !chain.head_synced {
@@ -146,10 +140,12 @@ impl Trace {
         let key = Key::load_or_create(store)
             .map_err(|cause| storage_error("open the key", &Key::path(store), &cause))?;
         let failed = |cause| storage_error("write the run's log", path, &cause);
-        let log = store.disk.append(path).map_err(failed)?;
         let mut heads = store.disk.append(&Head::path(store, run)).map_err(failed)?;
         heads.hold();
         let head = Head { format: FORMAT, lines: 0, seal: run.into(), closed: false };
+        // The head is durable before the log exists, or a power cut would leave a log that looks tampered with.
+        head.save(&mut *heads).and_then(|()| heads.sync()).map_err(failed)?;
+        let log = store.disk.append(path).map_err(failed)?;
         let sink = TraceSink {
             path: path.into(),
             key,
@@ -166,7 +162,6 @@ impl Trace {
         if let Some(fields) = fields.as_object_mut() {
             fields.extend([("format".into(), json!(FORMAT)), ("run".into(), json!(run))]);
         }
-        sink.chain.lock().save_head().map_err(failed)?;
         sink.append(&mut sink.chain.lock(), kind, fields, Durability::Written).map_err(failed)?;
         Ok(Self {
             sink: supervisor.spawn("trace", sink),
@@ -218,6 +213,21 @@ impl Trace {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[tokio::test]
+    async fn a_log_that_outlives_a_power_cut_verifies() {
+        let (supervisor, path) = (Supervisor::start(Vec::new()).await.unwrap(), Path::new("/runs/r.jsonl"));
+        for seed in 0..40 {
+            let disk = store::MemoryDisk::default();
+            let store = Store { disk: Arc::new(disk.clone()), root: "/".into() };
+            Trace::start(&supervisor, &store, &Secrets::default(), ("r", path), ("first", json!({})))
+                .unwrap();
+            disk.power_cut(seed);
+            if store.disk.read(path).is_ok() {
+                assert!(!crate::verify(&store, path, Some("r")).unwrap().closed);
+            }
+        }
+    }
 
     #[tokio::test]
     async fn a_restart_neither_drops_nor_repeats_an_event() {

@@ -74,10 +74,11 @@ pub fn verify(store: &Store, path: &Path, expected: Option<&str>) -> Result<Veri
     if expected.is_some_and(|expected| expected != run) {
         return Err(fail(1, Flaw::WrongRun, &format!("this is the log of run {run}")));
     }
-    if lines.is_empty() {
+    let head = early_head.unwrap_or_else(|| Head::load(store, run));
+    // A power cut can take every line of a run that has not yet written or ended, and of no other.
+    if lines.is_empty() && !head.as_ref().is_ok_and(|head| head.lines == 0) {
         return Err(fail(1, Flaw::Truncated, "the log has no whole line"));
     }
-    let head = early_head.unwrap_or_else(|| Head::load(store, run));
     let head =
         head.map_err(|cause| unreadable(Flaw::MissingHead, "the record of how long the log is", cause))?;
     match seals.get(head.lines as usize) {

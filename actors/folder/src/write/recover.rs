@@ -25,7 +25,8 @@ enum State {
     Elsewhere,
 }
 
-/// Only reads.
+/// Changes nothing. It syncs what it finds, since a process that died may not have, and the journal is about
+/// to rely on it.
 pub fn settle(tree: &Tree, effects: &[Effect]) -> Vec<Outcome> {
     let steps: Vec<_> = effects.iter().map(|effect| Step::of(tree, effect)).collect();
     let by = |id: fn(&Step) -> FileId| -> HashMap<_, _> {
@@ -37,6 +38,7 @@ pub fn settle(tree: &Tree, effects: &[Effect]) -> Vec<Outcome> {
         let is_half_done = matches!(state, State::Both | State::BothEdited)
             || !step.temporaries()?.is_empty()
             || step.leaves_empty_folder(state == State::Moved)?;
+        step.sync()?;
         Ok(match state {
             _ if is_half_done => {
                 Outcome::Uncertain(step.report("was left half done", "The next apply or undo ends it."))

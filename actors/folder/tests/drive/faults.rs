@@ -177,3 +177,17 @@ async fn recovery_spares_what_only_looks_like_ours() {
     }
     assert_eq!(volume.snapshot(), before);
 }
+
+#[tokio::test]
+async fn a_move_that_was_settled_as_landed_survives_a_power_cut() {
+    for seed in 0..8 {
+        let (volume, drive) = Drive::memory(Quirks::default()).await;
+        volume.add_file("In/a.pdf", PDF, OLD).unwrap();
+        volume.add_folder("Out").unwrap();
+        let step = drive.plain("In/a.pdf", "Out");
+        drive.volume.rename(&drive.path("In/a.pdf"), &drive.path("Out/a.pdf")).unwrap();
+        assert_eq!(drive.writer.settle(effects(&[step])).await.unwrap(), [Some(Outcome::landed(None))]);
+        volume.power_cut(seed);
+        assert!(volume.snapshot().files.contains_key("Out/a.pdf"), "seed {seed}");
+    }
+}
