@@ -14,6 +14,7 @@ use uuid::Uuid;
 use super::catalogue::CREATE_ESCALATION;
 use super::schedule::{self, Schedule};
 use super::table::{FILES, fields};
+use super::witness::{Arrival, LateWrite};
 use super::{Fault, Fixture, Write, rest};
 use crate::wire::{Request, Response};
 
@@ -36,6 +37,9 @@ pub(super) struct State {
     pub password: Option<String>,
     pub write_log: Vec<Write>,
     pub last_stamp: jiff::Timestamp,
+    pub arrivals: Option<Vec<Arrival>>,
+    /// `None` once it has landed.
+    pub late: Vec<Option<LateWrite>>,
     latency: Duration,
     answered: HashMap<Uuid, Answer>,
 }
@@ -51,6 +55,8 @@ impl Database {
             password: None,
             write_log: Vec::new(),
             last_stamp: jiff::Timestamp::UNIX_EPOCH,
+            arrivals: None,
+            late: Vec::new(),
             latency: Duration::ZERO,
             answered: HashMap::new(),
         };
@@ -77,6 +83,11 @@ impl Database {
     /// One-shot faults count and fire only while armed, as they are at first.
     pub fn arm(&self, armed: bool) {
         self.0.lock().faults.armed = armed;
+    }
+
+    /// How many one-shot faults have not fired.
+    pub fn idle_faults(&self) -> usize {
+        self.0.lock().faults.waiting()
     }
 
     /// Until this is called, any login passes.

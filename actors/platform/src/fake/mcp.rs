@@ -9,6 +9,7 @@ use super::Mishap;
 use super::database::{Answer, Database, State};
 use super::rest::{refuse, respond, with_header};
 use super::schema::{self, Problem};
+use super::witness::LateWrite;
 use crate::wire::Response;
 
 const PROTOCOL_VERSION: &str = "2025-11-25";
@@ -83,7 +84,9 @@ fn validated(state: &State, params: &Value) -> Result<(String, Value), Refusal> 
 
 fn call(database: &Arc<Database>, state: &mut State, id: &Value, tool: String, args: Value) -> Answer {
     let run = |state: &mut State| envelope(id, state.call(&tool, &args).map(|payload| both_copies(&payload)));
-    let Some(mishap) = state.faults.mishap(&tool) else { return Answer::Now(run(state)) };
+    let mishap = state.faults.mishap(&tool);
+    state.witness(Some(id), &tool, &args, mishap);
+    let Some(mishap) = mishap else { return Answer::Now(run(state)) };
     match mishap {
         Mishap::ErrorIn200 => {
             Answer::Now(envelope(id, Err(Refusal::new(-32603, "agent_error", "The tool failed."))))
@@ -107,12 +110,7 @@ fn call(database: &Arc<Database>, state: &mut State, id: &Value, tool: String, a
             if mishap == Mishap::Hang { Answer::Never } else { Answer::Broken }
         }
         Mishap::LateWrite(ms) => {
-            let (database, delay) = (database.clone(), tokio::time::sleep(Duration::from_millis(ms.into())));
-            tokio::spawn(async move {
-                delay.await;
-                // The caller is gone, so a refusal has nobody to reach.
-                let _ = database.0.lock().call(&tool, &args);
-            });
+            database.write_late(state, LateWrite { delay: Duration::from_millis(ms.into()), tool, args });
             Answer::Broken
         }
         Mishap::RowBetweenPages => {

@@ -14,6 +14,7 @@ mod schedule;
 mod schema;
 mod table;
 mod tools;
+mod witness;
 mod writes;
 
 use std::sync::Arc;
@@ -25,6 +26,7 @@ pub use database::Database;
 pub use fault::{Fault, Mishap, Target};
 pub use fixture::{ExtraFile, Fixture};
 pub use http::serve;
+pub use witness::Arrival;
 pub use writes::Write;
 
 use crate::wire::Exchange;

@@ -12,7 +12,7 @@ use super::mcp::Refusal;
 use super::table::{ESCALATIONS, FILES, Fields, REFERENCES, SESSIONS, fields, timestamp};
 use super::{ExtraFile, Fault};
 
-const FOREIGN_USER: &str = "00000000-0000-0000-0000-0000000f0e19";
+pub const FOREIGN_USER: &str = "00000000-0000-0000-0000-0000000f0e19";
 const FOREIGN_TAG: &str = "touched-by-another-team";
 const FOREIGN_NAME: &str = "added-by-another-team";
 
@@ -139,7 +139,7 @@ impl State {
         }
     }
 
-    fn edit_file(&mut self, file: &FileId, mut changes: Fields, by: &str) -> Value {
+    pub fn edit_file(&mut self, file: &FileId, mut changes: Fields, by: &str) -> Value {
         changes.extend(fields(json!({"updated_at": self.stamp(), "updated_by": by})));
         self.data.tables.update(FILES, file.as_str(), changes).map_or(Value::Null, |row| row.value.clone())
     }

@@ -1,0 +1,138 @@
+//! Plays one schedule to its end: its runs, then an undo of everything, then the logs.
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
+
+use drive::{Action, Status};
+use guard::UndoTarget;
+use parking_lot::Mutex;
+use serde_json::json;
+use supervision::Result;
+
+use super::ground::key;
+use super::oracle::{Oracle, is_uncertain};
+use super::schedule::{Drive, Job, Schedule, Step, Upset};
+use super::world::{Ran, Stock, World};
+use crate::harness::fault::Fault;
+
+/// Details of a record that differ from one play to the next.
+const IDS: [&str; 4] = ["escalation_id", "session_id", "run", "plan"];
+
+pub struct Played {
+    pub violations: Vec<String>,
+    /// The schedule's own runs, and then those that undid them.
+    pub runs: Vec<Ran>,
+    /// What the schedule's own runs came to, part by part.
+    result: BTreeMap<&'static str, String>,
+}
+
+pub struct Stage {
+    stock: Stock,
+    undisturbed: Mutex<HashMap<(Drive, Vec<Job>), Arc<Played>>>,
+}
+
+impl Stage {
+    pub fn new() -> Result<Self> {
+        Ok(Self { stock: Stock::load()?, undisturbed: Mutex::default() })
+    }
+
+    /// These jobs with nothing going wrong. Each list is played once.
+    pub fn undisturbed(&self, drive: Drive, jobs: &[Job]) -> Result<Arc<Played>> {
+        if let Some(played) = self.undisturbed.lock().get(&(drive, jobs.into())) {
+            return Ok(played.clone());
+        }
+        let steps = jobs.iter().map(|&job| job.into()).collect();
+        let played = Arc::new(self.perform(&Schedule { drive, steps })?);
+        self.undisturbed.lock().insert((drive, jobs.into()), played.clone());
+        Ok(played)
+    }
+
+    /// The files that a tidy plans to move.
+    pub fn movers(&self, drive: Drive) -> Result<Vec<String>> {
+        let planned = self.undisturbed(drive, &[Job::Plan])?;
+        let moves = planned.runs.iter().flat_map(|ran| &ran.plan).flat_map(|plan| &plan.moves);
+        Ok(moves.map(|step| key(step.file.as_str()).into()).collect())
+    }
+
+    /// A schedule whose only upset is one kill must also end exactly as it does without it.
+    pub fn play(&self, schedule: &Schedule) -> Result<Played> {
+        let mut played = self.perform(schedule)?;
+        let upsets: Vec<_> = schedule.steps.iter().flat_map(|step| &step.upsets).collect();
+        let [Upset::Fault(Fault::Kill(point))] = upsets[..] else { return Ok(played) };
+        let mut records = played.runs.iter().filter_map(Ran::report).flat_map(|report| &report.records);
+        if point.actor == "platform" && records.any(is_uncertain) {
+            return Ok(played);
+        }
+        let jobs: Vec<_> = schedule.steps.iter().map(|step| step.job).collect();
+        for (part, due) in &self.undisturbed(schedule.drive, &jobs)?.result {
+            if played.result.get(part) != Some(due) {
+                played.violations.push(format!("one kill changed the {part}"));
+            }
+        }
+        Ok(played)
+    }
+
+    fn perform(&self, Schedule { drive, steps }: &Schedule) -> Result<Played> {
+        let movers = if *steps == [Job::Plan.into()] { Vec::new() } else { self.movers(*drive)? };
+        let mut world = World::new(&self.stock, *drive, &movers)?;
+        let mut oracle = Oracle::new(world.ground.state());
+        for step in steps {
+            if step.job == Job::Rerun {
+                world.wait();
+            }
+            oracle.judge(world.run(step, UndoTarget::Last)?);
+            if step.job == Job::Rerun {
+                let tidied = self.undisturbed(*drive, &[Job::Tidy])?;
+                tidied.runs.first().into_iter().for_each(|tidy| oracle.expect_tidied(tidy));
+            }
+        }
+        let result = result(&oracle.runs, world.ground.write_log());
+
+        world.wait();
+        let filing = oracle.runs.iter().rev().filter(|ran| ran.job.files()).filter_map(|ran| ran.id.clone());
+        for run in Vec::from_iter(filing) {
+            if !oracle.strays(&world.ground.state()).is_empty() {
+                oracle.judge(world.run(&Step::from(Job::Undo), UndoTarget::Run(run))?);
+            }
+        }
+        oracle.finish(&*world.ground, &world.store);
+        Ok(Played { violations: oracle.violations, runs: oracle.runs, result })
+    }
+}
+
+impl Played {
+    /// Whether the job did what makes it worth disturbing.
+    pub fn did_its_job(&self, at: usize) -> bool {
+        let Some((ran, report)) = self.runs.get(at).and_then(|ran| Some((ran, ran.report()?))) else {
+            return false;
+        };
+        let has = |action| report.records.iter().any(|it| it.action == action && it.status != Status::Failed);
+        report.ok
+            && match ran.job {
+                Job::Find => has(Action::CurrentDrawing),
+                Job::Tidy | Job::Apply | Job::Undo => has(Action::Move),
+                _ => !report.records.is_empty(),
+            }
+    }
+}
+
+fn result(runs: &[Ran], write_log: Vec<String>) -> BTreeMap<&'static str, String> {
+    let reports = || runs.iter().filter_map(Ran::report);
+    let records = reports().flat_map(|report| &report.records).cloned().map(|mut record| {
+        record.id.clear();
+        record.details.retain(|detail, _| !IDS.contains(&detail.as_str()));
+        record
+    });
+    // Notes are dated, and midnight may pass between two plays.
+    let today = jiff::Zoned::now().date().to_string();
+    let parts = [
+        ("drive's state", format!("{:?}", runs.last().map(|ran| &ran.state))),
+        ("write log", write_log.join("\n")),
+        (
+            "status or count of writes",
+            json!(Vec::from_iter(reports().map(|it| (it.status, it.writes)))).to_string(),
+        ),
+        ("records", json!(Vec::from_iter(records)).to_string()),
+    ];
+    parts.into_iter().map(|(part, text)| (part, text.replace(&today, ""))).collect()
+}
