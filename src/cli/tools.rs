@@ -18,7 +18,7 @@ pub enum ToolsCommand {
 pub async fn run(app: &App, command: Option<ToolsCommand>) -> Result<Exit> {
     let mut registry = Registry::new(Vec::new(), true);
     let mut listed = inspect(app, "tools", async |run| {
-        registry = Registry::new(run.reader.direct_tools().await?, true);
+        registry = Registry::for_drive(&run.reader, true).await?;
         let Some(platform) = &run.platform else { return Ok(json!({})) };
         let catalog = platform.catalog().await?;
         let names: Vec<_> = catalog.tools().iter().map(|tool| &tool.name).collect();

@@ -102,7 +102,7 @@ impl Host {
     }
 
     async fn all(&self, run: &Run) -> Result<&Registry> {
-        self.all.get_or_try_init(async || Ok(Registry::new(run.reader.direct_tools().await?, true))).await
+        self.all.get_or_try_init(|| Registry::for_drive(&run.reader, true)).await
     }
 
     /// `span` makes the call's span from the run's, and from the tool's name if there is such a tool.

@@ -38,6 +38,7 @@ fn the_demo_keeps_the_promises_that_it_prints() {
     let paths = share.paths();
     for path in [
         "Accounts/Invoices/INV-2045.pdf",
+        "Dispatch/Delivery Notes/scan0042.pdf",
         "HR/Timesheet week 23.pdf",
         "Purchasing/PO-7714.pdf",
         "Drawings/FLG-4120_RevB.dxf",

@@ -43,3 +43,25 @@ fn scans_and_photos_are_read() {
         }
     }
 }
+
+#[test]
+fn a_scan_is_filed_with_the_documents_that_it_is_like() {
+    let home = tempfile::tempdir().unwrap();
+    let root = home.path().join("office");
+    let run = |args: &[&str]| {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_files-agent"));
+        let output = command.env("FILES_AGENT_HOME", home.path().join("state")).args(args).output().unwrap();
+        assert!(output.status.success(), "{output:?}");
+    };
+    run(&["demo", root.to_str().unwrap()]);
+    for name in ["scan0042.pdf", "Summer barbecue.pdf"] {
+        let path = root.join("Incoming").join(name);
+        let size = ["-gray", "-scale-to-x", "1190", "-scale-to-y", "1684"];
+        let grey = Command::new("pdftoppm").args(size).arg(&path).output().unwrap().stdout;
+        fs::write(&path, scan(1190, 1684, grey[grey.len() - 1190 * 1684..].to_vec(), "")).unwrap();
+        fs::File::options().write(true).open(path).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
+    }
+    run(&["--root", root.to_str().unwrap(), "tidy", "--apply"]);
+    assert!(root.join("Dispatch/Delivery Notes/scan0042.pdf").exists());
+    assert!(root.join("Incoming/Summer barbecue.pdf").exists());
+}

@@ -80,7 +80,7 @@ impl AgentActor {
         paused: Option<Paused>,
         conclusion: &mut Conclusion,
     ) -> Result<()> {
-        let registry = Registry::new(self.reader.direct_tools().await?, self.offers_writes);
+        let registry = Registry::for_drive(&self.reader, self.offers_writes).await?;
         let tools = registry.specs();
         let names: Vec<_> = tools.iter().map(|tool| &tool.name).collect();
         self.trace.event_once("", "question", json!({"question": question, "tools": names})).await?;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use drive::{ToolSpec, text};
+use drive::{Reader, ToolSpec, text};
 use guard::{APPLY_PLAN, Call, Done, MOVE_FILE, UNDO_RUN};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
@@ -80,10 +80,20 @@ fn write_contract(&(name, description, arguments): &(&str, &str, Arguments)) -> 
 }
 
 impl Registry {
+    /// The tools that every drive has, and `direct`.
     pub fn new(direct: Vec<ToolSpec>, offers_writes: bool) -> Self {
+        Self::with(direct, offers_writes, false)
+    }
+
+    pub async fn for_drive(reader: &Reader, offers_writes: bool) -> Result<Self> {
+        Ok(Self::with(reader.direct_tools().await?, offers_writes, reader.about().await?.contents))
+    }
+
+    fn with(direct: Vec<ToolSpec>, offers_writes: bool, contents: bool) -> Self {
+        let skills = Skill::VARIANTS.iter().filter(|skill| contents || **skill != Skill::SearchFiles);
         let reads = |spec| Contract::new(spec, Annotations::READS);
         let writes = WRITES.iter().filter(|_| offers_writes).map(write_contract);
-        let ours: Vec<_> = Skill::VARIANTS.iter().map(|skill| reads(skill.spec())).chain(writes).collect();
+        let ours: Vec<_> = skills.map(|skill| reads(skill.spec())).chain(writes).collect();
         Self { ours: ours.len(), contracts: ours.into_iter().chain(direct.into_iter().map(reads)).collect() }
     }
 

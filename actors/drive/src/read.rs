@@ -105,6 +105,8 @@ pub enum ReadMsg {
     Identical(Compare, Reply<(Vec<Vec<FileId>>, Vec<Gap>)>),
     /// One answer per file, in order.
     Contents(Arc<[FileId]>, Reply<Vec<Contents>>),
+    /// The same without the cost of OCR: `None` for a file that only `Contents` can answer for.
+    TextLayers(Arc<[FileId]>, Reply<Vec<Option<Contents>>>),
     /// Always read afresh.
     Handover(Reply<Handover>),
     /// The drive's own read tools that a model may call.
@@ -155,6 +157,10 @@ impl Reader {
 
     pub async fn contents(&self, files: Arc<[FileId]>) -> Result<Vec<Contents>> {
         self.0.call(|reply| ReadMsg::Contents(files.clone(), reply)).await
+    }
+
+    pub async fn text_layers(&self, files: Arc<[FileId]>) -> Result<Vec<Option<Contents>>> {
+        self.0.call(|reply| ReadMsg::TextLayers(files.clone(), reply)).await
     }
 
     pub async fn handover(&self) -> Result<Handover> {

@@ -92,6 +92,14 @@ pub enum Action {
     RefuseReadContents,
     /// With `excerpt`, on a drive with contents.
     QuoteContents,
+    /// Opens a search, with `query` and the counts `matches`, `searched`, `unreadable` and `left_out`.
+    Search,
+    /// With `snippet`.
+    SearchHit,
+    /// Opens a trial of the filing, with `total` and `folders`.
+    Evaluation,
+    /// A filed document that would go to the folder `to` instead.
+    Misfile,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
@@ -133,6 +141,8 @@ pub enum Signal {
     UsualFolder,
     SamePart,
     IdenticalBytes,
+    SimilarText,
+    NameShape,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -142,6 +142,9 @@ impl FolderActor {
                     self.run(move |it| read::contents(&it.tree, &it.texts, &files, &it.progress)).await,
                 );
             }
+            ReadMsg::TextLayers(files, reply) => {
+                reply.send(self.run(move |it| read::layers(&it.tree, &it.texts, &files, &it.progress)).await);
+            }
             ReadMsg::Handover(reply) => reply.send(Ok(Handover { route: Route::Inbox, asked: Vec::new() })),
             ReadMsg::Uploaders(_, reply) => reply.send(Ok(HashMap::new())),
             ReadMsg::DirectTools(reply) => reply.send(Ok(Vec::new())),

@@ -71,8 +71,10 @@ impl Visit<'_> {
         match call {
             Call::Skill(request @ Request::TriageFolder { .. }) => return self.triage(request, done).await,
             Call::Skill(request) => {
+                let files = matches!(request, Request::Evaluate { .. });
+                let past = if files { self.history()?.past() } else { Past::default() };
                 let Finding { records, result, .. } =
-                    setup.skills.run(request.clone(), Arc::new(self.context(Past::default()))).await?;
+                    setup.skills.run(request.clone(), Arc::new(self.context(past))).await?;
                 (done.records, done.result) = (records, result);
             }
             Call::Direct { tool, arguments } => {

@@ -8,12 +8,13 @@ use drive::{About, File, FileFilter, FileId, Folder, Listing, Reader};
 use futures::try_join;
 use serde_json::json;
 use strum::VariantArray;
-use supervision::{Addr, Reply, Result, Service, Supervisor};
+use supervision::{Addr, Code, Error, Reply, Result, Service, Supervisor};
 
 use crate::lookup::{Folders, row};
 use crate::triage::{self, Facts, Triage};
 use crate::{
     Context, Finding, Request, Rules, Skill, access, census, drawing, duplicates, identical, names, one_file,
+    search,
 };
 
 #[derive(Clone)]
@@ -95,6 +96,18 @@ impl SkillActor {
             Request::Place(placement) => {
                 reader.refresh().await?;
                 triage::place(reader, &self.facts(&self.whole_drive().await?, context), placement).await?
+            }
+            Request::Evaluate { .. } | Request::SearchFiles { .. } if !reader.about().await?.contents => {
+                let message = "This drive stores no file contents, so there is no text to read.";
+                return Err(Error::new(Code::Usage, message, "Use a folder as the drive: --root DIR."));
+            }
+            Request::Evaluate { without_names } => {
+                let drive = self.whole_drive().await?;
+                triage::evaluate(reader, &self.facts(&drive, context), &drive.2, *without_names).await?
+            }
+            Request::SearchFiles { query } => {
+                reader.refresh().await?;
+                search::search(reader, &*reader.files(FileFilter::All).await?, query).await?
             }
             Request::FindDuplicates { folder_name } => {
                 let drive = self.whole_drive().await?;

@@ -1,4 +1,4 @@
-//! The eight skills. Each reads the drive, decides in a pure function and returns records. None writes.
+//! The skills. Each reads the drive, decides in a pure function and returns records. None writes.
 
 mod access;
 mod actor;
@@ -7,12 +7,15 @@ mod census;
 mod drawing;
 mod duplicates;
 mod identical;
+mod learn;
 mod lookup;
 pub mod names;
 mod one_file;
 mod request;
 mod revision;
 mod rules;
+mod search;
+mod ties;
 mod tree;
 mod triage;
 
@@ -24,6 +27,7 @@ use serde_json::{Map, Value};
 pub use actor::Skills;
 pub use request::{Placement, Request, Skill};
 pub use rules::Rules;
+pub use ties::ties;
 
 /// What a skill knows of the run that calls it.
 #[derive(Clone, Debug)]

@@ -29,6 +29,8 @@ pub enum Skill {
     ExplainAccess,
     RemoveFile,
     FileContents,
+    /// Offered only on a drive with contents.
+    SearchFiles,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -56,6 +58,13 @@ pub enum Request {
     },
     FileContents {
         file: String,
+    },
+    SearchFiles {
+        query: String,
+    },
+    /// A trial of the filing on the filed documents. No tool offers it.
+    Evaluate {
+        without_names: bool,
     },
     /// Offered as no tool of its own: `inbox resolve` and `move_file` make it.
     Place(Placement),
@@ -117,6 +126,10 @@ impl Skill {
                  own overview agrees."
             }
             Self::ListFiles => "List the files by folder, and count those withheld from this seat.",
+            Self::SearchFiles => {
+                "Find documents by what they say. Gives the best matches that hold every word, each with a \
+                 snippet, as data, and counts the files that could not be read."
+            }
             Self::ExplainAccess => {
                 "Use when a request may belong to another app, such as payslips or salaries, contracts, \
                  e-signing, invoices, design files, stock or email. Says whether this seat can open that \
@@ -148,6 +161,7 @@ impl Skill {
                 &[("folder_name", false, "Only groups with a file in this folder. Default: the whole drive.")]
             }
             Self::DriveOverview | Self::ListFiles => &[],
+            Self::SearchFiles => &[("query", true, "A few words that the document contains.")],
             Self::ExplainAccess => &[("request", true, "The user's request, in their own words.")],
             Self::RemoveFile | Self::FileContents => {
                 &[("file", true, "The file's id or whole name, or else the user's own words for it.")]
@@ -200,6 +214,7 @@ impl Request {
             Skill::DriveOverview => Self::DriveOverview,
             Skill::ListFiles => Self::ListFiles,
             Skill::ExplainAccess => Self::ExplainAccess { request: required("request")? },
+            Skill::SearchFiles => Self::SearchFiles { query: required("query")? },
             Skill::RemoveFile => Self::RemoveFile { file: required("file")? },
             Skill::FileContents => Self::FileContents { file: required("file")? },
         })
@@ -208,7 +223,8 @@ impl Request {
     pub fn skill(&self) -> Skill {
         match self {
             Self::FindDrawing { .. } | Self::Register => Skill::FindDrawing,
-            Self::TriageFolder { .. } | Self::Place(_) => Skill::TriageFolder,
+            Self::TriageFolder { .. } | Self::Place(_) | Self::Evaluate { .. } => Skill::TriageFolder,
+            Self::SearchFiles { .. } => Skill::SearchFiles,
             Self::FindDuplicates { .. } => Skill::FindDuplicates,
             Self::DriveOverview => Skill::DriveOverview,
             Self::ListFiles => Skill::ListFiles,

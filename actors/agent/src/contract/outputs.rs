@@ -64,6 +64,11 @@ fn fields(tool: &str) -> &'static [Field] {
         (Ok(Skill::RemoveFile | Skill::FileContents), _) => {
             &[("files", "array", true, "The files that were meant.")]
         }
+        (Ok(Skill::SearchFiles), _) => &[
+            ("files", "array", true, "The best matches, each with its id and a snippet."),
+            ("matches", "integer", true, "How many documents match in all."),
+            ("unreadable", "integer", true, "How many files could not be read, and so were not searched."),
+        ],
         (_, APPLY_PLAN | MOVE_FILE) => &[RUN, WRITES],
         (_, UNDO_RUN) => &[RUN, WRITES, ("undone", "string", true, "The run that was undone.")],
         // A drive's own read gives whatever the drive answers.

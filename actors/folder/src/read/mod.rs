@@ -6,6 +6,7 @@ mod mention;
 pub mod walk;
 
 use std::io::{self, Read};
+use std::path::PathBuf;
 
 use drive::{Contents, FileId, Part, Progress, text};
 use supervision::{Code, Error, Result};
@@ -34,9 +35,22 @@ pub fn parts_list(tree: &Tree, id: &str) -> Result<Vec<Part>> {
 }
 
 pub fn contents(tree: &Tree, texts: &Texts, files: &[FileId], progress: &Progress) -> Vec<Contents> {
+    by_path(tree, files, |paths| texts.read(paths, progress), Err)
+}
+
+pub fn layers(tree: &Tree, texts: &Texts, files: &[FileId], progress: &Progress) -> Vec<Option<Contents>> {
+    by_path(tree, files, |paths| texts.layers(paths, progress), |why| Some(Err(why)))
+}
+
+fn by_path<T>(
+    tree: &Tree,
+    files: &[FileId],
+    read: impl Fn(&[PathBuf]) -> Vec<T>,
+    failed: fn(String) -> T,
+) -> Vec<T> {
     let found = tree.map(files, |id| tree.file(id.as_str()).map_err(|error| cause(&error)));
     let paths: Vec<_> = found.iter().flatten().map(|(path, _)| path.clone()).collect();
-    let mut read = texts.read(&paths, progress).into_iter();
-    let mut next = || read.next().unwrap_or_else(|| Err("the reader gave no answer".into()));
-    found.into_iter().map(|file| file.and_then(|_| next())).collect()
+    let mut read = read(&paths).into_iter();
+    let mut next = || read.next().ok_or_else(|| "the reader gave no answer".into());
+    found.into_iter().map(|file| file.and_then(|_| next()).unwrap_or_else(failed)).collect()
 }

@@ -12,7 +12,7 @@ use super::limits::{MAX_CACHE_BYTES, MIB};
 use super::reason::{Outcome, Reason};
 
 /// Raise it when a parser or a limit changes what a file yields. Older entries then age out.
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 /// The coarsest clock among common disks. Within one tick a file can change and keep its time.
 const CLOCK_TICK: Duration = Duration::from_secs(2);
 /// A busy machine can cause a timeout or a crash, so those are tried again, though not on every run.
@@ -38,6 +38,11 @@ impl Identity {
         // The time of birth tells a new file from a deleted one whose inode it reuses.
         let key = store::short_digest(format!("{:?}", (VERSION, place, size, modified, file.created().ok())));
         Ok(Self { size, modified, key })
+    }
+
+    /// What OCR read is kept apart, so that an answer without it never depends on what was read before.
+    pub fn by_ocr(&self) -> Self {
+        Self { key: format!("{}-ocr", self.key), ..*self }
     }
 }
 

@@ -24,6 +24,7 @@ use formats::Kind;
 pub use ocr::ocr_tools_missing;
 use pool::Pool;
 use reason::{Outcome, Reason};
+use worker::Job;
 pub use worker::{WORKER_ARG, serve_worker};
 
 #[derive(Clone)]
@@ -46,12 +47,27 @@ impl Texts {
 
     /// One answer per path, in order. Blocks, and uses every core.
     pub fn read(&self, paths: &[PathBuf], progress: &Progress) -> Vec<Contents> {
+        self.each(paths, progress, |path| shown(self.cached(path, true)))
+    }
+
+    /// The same with no OCR: `None` for a scan or a photo.
+    pub fn layers(&self, paths: &[PathBuf], progress: &Progress) -> Vec<Option<Contents>> {
+        let layer = |outcome: Outcome| (outcome != Err(Reason::Scan)).then(|| shown(outcome));
+        self.each(paths, progress, |path| layer(self.cached(path, false)))
+    }
+
+    fn each<T: Send + Sync>(
+        &self,
+        paths: &[PathBuf],
+        progress: &Progress,
+        read: impl Fn(&Path) -> T + Sync,
+    ) -> Vec<T> {
         progress.begin("Reading documents", Some(paths.len() as u64));
         let jobs: Vec<_> = paths.iter().map(|path| (path, OnceLock::new())).collect();
         let next = AtomicUsize::new(0);
         let work = || {
             while let Some((path, answer)) = jobs.get(next.fetch_add(1, Relaxed)) {
-                answer.get_or_init(|| self.contents(path));
+                answer.get_or_init(|| read(path));
                 progress.advance(1);
             }
         };
@@ -65,13 +81,12 @@ impl Texts {
         jobs.into_iter().filter_map(|(_, answer)| answer.into_inner()).collect()
     }
 
-    fn contents(&self, path: &Path) -> Contents {
-        self.cached(path).map(Arc::from).map_err(|reason| reason.to_string())
-    }
-
-    fn cached(&self, path: &Path) -> Outcome {
+    fn cached(&self, path: &Path, with_ocr: bool) -> Outcome {
         let seen = Identity::of(path, &fs::symlink_metadata(path)?)?;
-        if let Some(outcome) = self.cache.get(&seen) {
+        let layer = self.cache.get(&seen);
+        let is_scan = |outcome: &Outcome| with_ocr && *outcome == Err(Reason::Scan);
+        let by_ocr = || with_ocr.then(|| self.cache.get(&seen.by_ocr()))?;
+        if let Some(outcome) = layer.filter(|outcome| !is_scan(outcome)).or_else(by_ocr) {
             return outcome;
         }
         let file = open(path)?;
@@ -80,23 +95,32 @@ impl Texts {
             false => Err(Reason::Changed),
         };
         unchanged()?;
-        let outcome = self.extract(file.try_clone()?, seen.size);
+        let (mut outcome, mut entry) = (self.extract(file.try_clone()?, seen.size, false), &seen);
+        let scanned = seen.by_ocr();
+        if is_scan(&outcome) {
+            (outcome, entry) = (self.extract(file.try_clone()?, seen.size, true), &scanned);
+        }
         unchanged()?;
-        self.cache.put(&seen, &outcome);
+        self.cache.put(entry, &outcome);
         outcome
     }
 
     /// The opening bytes are judged here, so that a video or a CAD model is not read any further.
-    fn extract(&self, mut file: File, size: u64) -> Outcome {
+    fn extract(&self, mut file: File, size: u64, with_ocr: bool) -> Outcome {
         let mut head = Vec::new();
+        file.rewind()?;
         (&file).take(formats::HEAD_BYTES as u64).read_to_end(&mut head)?;
         Kind::of(&head)?;
         if size > limits::MAX_FILE_BYTES {
             return Err(Reason::TooLarge);
         }
         file.rewind()?;
-        self.pool.extract(file, size, self.deadline)
+        self.pool.extract(Job { file, size, with_ocr }, self.deadline)
     }
+}
+
+fn shown(outcome: Outcome) -> Contents {
+    outcome.map(Arc::from).map_err(|reason| reason.to_string())
 }
 
 /// A link or a FIFO that took the file's place since we looked is neither followed nor waited for.

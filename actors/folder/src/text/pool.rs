@@ -1,6 +1,5 @@
 //! Worker processes: at most one per core, started on demand, and kept until one fails.
 
-use std::fs::File;
 use std::io::{self, BufReader};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
@@ -11,7 +10,7 @@ use std::time::Duration;
 use parking_lot::{Condvar, Mutex};
 
 use super::reason::{Outcome, Reason};
-use super::worker::{self, WORKER_ARG};
+use super::worker::{self, Job, WORKER_ARG};
 
 pub struct Pool {
     pub size: usize,
@@ -27,7 +26,7 @@ impl Pool {
         Self { size, program, free: Mutex::new((0..size).map(|_| None).collect()), freed: Condvar::new() }
     }
 
-    pub fn extract(&self, file: File, size: u64, deadline: Duration) -> Outcome {
+    pub fn extract(&self, job: Job, deadline: Duration) -> Outcome {
         let mut place = {
             let mut free = self.free.lock();
             self.freed.wait_while(&mut free, |free| free.is_empty());
@@ -38,7 +37,7 @@ impl Pool {
         let answered = alive
             .map_or_else(|| Worker::start(&self.program), Ok)
             .map_err(|cause| Reason::NoWorker(cause.to_string()))
-            .and_then(|worker| Ok((worker.ask(file, size, deadline)?, worker)));
+            .and_then(|worker| Ok((worker.ask(job, deadline)?, worker)));
         let (outcome, kept) = match answered {
             Ok((outcome, worker)) => (outcome, Some(worker)),
             Err(reason) => (Err(reason), None),
@@ -51,7 +50,7 @@ impl Pool {
 
 struct Worker {
     child: Child,
-    requests: Sender<(File, u64)>,
+    requests: Sender<Job>,
     answers: Receiver<Outcome<Outcome>>,
 }
 
@@ -68,15 +67,15 @@ impl Worker {
         let (mut input, mut output) = pipes.ok_or(io::ErrorKind::BrokenPipe)?;
         // Pipes have no timeouts, so a thread does the waiting and the caller watches the clock.
         thread::Builder::new().spawn(move || {
-            for (file, size) in inbox {
-                let _ = outbox.send(worker::ask(file, size, &mut input, &mut output));
+            for job in inbox {
+                let _ = outbox.send(worker::ask(job, &mut input, &mut output));
             }
         })?;
         Ok(started)
     }
 
-    fn ask(&self, file: File, size: u64, deadline: Duration) -> Outcome<Outcome> {
-        self.requests.send((file, size)).map_err(|_| Reason::Crashed)?;
+    fn ask(&self, job: Job, deadline: Duration) -> Outcome<Outcome> {
+        self.requests.send(job).map_err(|_| Reason::Crashed)?;
         self.answers.recv_timeout(deadline).map_err(|cause| match cause {
             RecvTimeoutError::Timeout => Reason::TooSlow,
             RecvTimeoutError::Disconnected => Reason::Crashed,

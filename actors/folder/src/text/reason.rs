@@ -21,6 +21,8 @@ pub enum Reason {
     Crashed,
     OcrFailed,
     NeedsOcr,
+    /// Only OCR can read it, and that was not asked for.
+    Scan,
     NotAFile,
     Changed,
     Io(String),
@@ -48,6 +50,7 @@ impl fmt::Display for Reason {
             Self::NeedsOcr => {
                 "it has no text layer; install tesseract and pdftoppm (part of Poppler) to read scans and photos"
             }
+            Self::Scan => "it is a scan",
             Self::NotAFile => "it is a link or not an ordinary file",
             Self::Changed => "it changed while it was being read",
             Self::TooLarge => return write!(out, "it is too large (over {} MiB)", MAX_FILE_BYTES / MIB),

@@ -1,5 +1,5 @@
-//! The worker process, and the protocol that it speaks. It is sent a file's length and bytes, never a path,
-//! and answers with one marked line of JSON. Any other line is a library's chatter.
+//! The worker process, and the protocol that it speaks. It is sent whether to use OCR and a file's length and
+//! bytes, never a path, and answers with one marked line of JSON. Any other line is a library's chatter.
 
 use std::fs::File;
 use std::io::{self, BufRead, Read, Write};
@@ -15,6 +15,12 @@ use super::reason::{Outcome, Reason};
 pub const WORKER_ARG: &str = "--text-worker";
 const MARK: &str = "files-agent-text:";
 
+pub struct Job {
+    pub file: File,
+    pub size: u64,
+    pub with_ocr: bool,
+}
+
 /// Answers requests until standard input closes.
 pub fn serve_worker() -> ExitCode {
     #[cfg(unix)]
@@ -22,13 +28,14 @@ pub fn serve_worker() -> ExitCode {
     let (sender, requests) = mpsc::channel();
     // Input closes when the parent dies. A thread of its own sees that even while a parser hangs.
     thread::spawn(move || {
-        while receive().is_ok_and(|bytes| sender.send(bytes).is_ok()) {}
+        while receive().is_ok_and(|request| sender.send(request).is_ok()) {}
         #[cfg(unix)]
         kill_group(process::id());
         process::exit(0);
     });
-    for bytes in requests {
-        let outcome = panic::catch_unwind(|| formats::extract(&bytes)).unwrap_or(Err(Reason::Damaged));
+    for (bytes, with_ocr) in requests {
+        let outcome =
+            panic::catch_unwind(|| formats::extract(&bytes, with_ocr)).unwrap_or(Err(Reason::Damaged));
         if answer(&outcome).is_err() {
             return ExitCode::FAILURE;
         }
@@ -36,12 +43,13 @@ pub fn serve_worker() -> ExitCode {
     ExitCode::SUCCESS
 }
 
-fn receive() -> io::Result<Vec<u8>> {
-    let mut size = [0; 8];
-    io::stdin().read_exact(&mut size)?;
+fn receive() -> io::Result<(Vec<u8>, bool)> {
+    let mut head = [0; 9];
+    io::stdin().read_exact(&mut head)?;
+    let [with_ocr, size @ ..] = head;
     let mut bytes = vec![0; u64::from_le_bytes(size).min(MAX_FILE_BYTES) as usize];
     io::stdin().read_exact(&mut bytes)?;
-    Ok(bytes)
+    Ok((bytes, with_ocr == 1))
 }
 
 fn answer(outcome: &Outcome) -> io::Result<()> {
@@ -49,12 +57,16 @@ fn answer(outcome: &Outcome) -> io::Result<()> {
 }
 
 /// The parent's side of one exchange. After an outer error the worker is of no further use.
-pub fn ask(file: File, size: u64, input: &mut impl Write, output: &mut impl BufRead) -> Outcome<Outcome> {
+pub fn ask(
+    Job { file, size, with_ocr }: Job,
+    input: &mut impl Write,
+    output: &mut impl BufRead,
+) -> Outcome<Outcome> {
     let blame = |cause: io::Error| match cause.kind() {
         io::ErrorKind::BrokenPipe => Reason::Crashed,
         _ => cause.into(),
     };
-    input.write_all(&size.to_le_bytes()).map_err(blame)?;
+    input.write_all(&[&[u8::from(with_ocr)], &size.to_le_bytes()[..]].concat()).map_err(blame)?;
     if io::copy(&mut file.take(size), input).map_err(blame)? < size {
         return Err(Reason::Changed);
     }

@@ -5,6 +5,7 @@
 mod drawing;
 mod filing;
 mod layout;
+mod learning;
 mod register;
 mod reports;
 
@@ -52,6 +53,7 @@ fn with_gaps(section: Section, job: &[&Record]) -> Section {
 fn opens_a_job(record: &Record) -> bool {
     use Action::*;
     match record.action {
+        Search | Evaluation => true,
         CurrentDrawing => flag(record, "further").is_none(),
         Register | NoCurrentDrawing | PartNotFound | AmbiguousPart | Triage | Apply | Undo
         | FolderNotFound | DuplicateSearch | Contradiction | Consistent | OverviewUnavailable | List
@@ -67,6 +69,8 @@ fn section(job: &[&Record], applied_plans: &[&str]) -> Option<Section> {
     Some(match head.action {
         CurrentDrawing | NoCurrentDrawing | PartNotFound | AmbiguousPart => drawing::section(head, job),
         Register => register::section(job),
+        Search => learning::search(head, job),
+        Evaluation => learning::evaluation(head, job),
         FolderNotFound => reports::folder_not_found(head),
         DuplicateSearch if head.details.contains_key("wasted_bytes") => reports::identical(head, job),
         DuplicateSearch => reports::duplicates(head, job),

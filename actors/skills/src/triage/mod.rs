@@ -1,15 +1,18 @@
 //! Filing: a decision for each file of a folder, or one file put where somebody says.
 
 mod decide;
+mod evaluate;
 mod evidence;
 mod facts;
 mod finding;
 mod formats;
 mod holds;
+mod learned;
 mod observe;
 mod parts;
 mod place;
 mod release;
+mod shown;
 mod vote;
 
 use std::collections::{HashMap, HashSet};
@@ -18,8 +21,10 @@ use drive::{File, Gap, Reader};
 use supervision::Result;
 
 use self::decide::{Decision, Tier};
-use self::evidence::Witness;
+pub(crate) use self::evaluate::evaluate;
+use self::evidence::{Clue, Witness};
 pub(crate) use self::facts::Facts;
+use self::learned::Case;
 use self::observe::Observed;
 use self::parts::Parts;
 pub(crate) use self::place::place;
@@ -42,7 +47,7 @@ impl<'a> Triage<'a> {
             facts.listing.files.iter().filter(is_inside).partition(|file| row(file).withheld);
         files.sort_by_key(|&file| (&file.folder, &file.name));
         let observed = Observed::read(reader, facts, &files).await?;
-        let mut decisions = decide(facts, &files, &observed)?;
+        let mut decisions = decide(reader, facts, &files, &observed).await?;
 
         // Narrowing comes last, so that asking for one file never moves what a whole tidy would hold.
         if let Some(name) = only {
@@ -58,30 +63,48 @@ impl<'a> Triage<'a> {
     }
 }
 
-fn decide<'a>(
+/// A house rule leaves no room for other signals.
+fn first_clues<'a>(
+    by_rules: Vec<Clue<'a>>,
+    file: &File,
+    witness: &Witness<'a>,
+    parts: &Parts<'a>,
+) -> Vec<Clue<'a>> {
+    if by_rules.is_empty() { witness.clues(file, parts) } else { by_rules }
+}
+
+async fn decide<'a>(
+    reader: &Reader,
     facts: &'a Facts<'a>,
     files: &[&'a File],
     observed: &Observed<'a>,
 ) -> Result<Vec<Decision<'a>>> {
     let (witness, parts) = (Witness::new(facts)?, Parts::new(facts, files));
+    let case = |&file: &&'a File| {
+        let clues = first_clues(observed.house_clues(file, facts), file, &witness, &parts);
+        Some(Case::new(file, facts.folders.of(file)?, clues))
+    };
+    let mut cases: Vec<_> = files.iter().filter_map(case).collect();
+    let is_dismissed = |file: &File| facts.context.past.dismissed.get(&file.id) == Some(&file.stamp());
+    if facts.contents {
+        let is_ready =
+            |case: &&mut Case| !observed.holds.contains_key(&case.file.id) && !is_dismissed(case.file);
+        learned::consult(reader, facts, cases.iter_mut().filter(is_ready).collect()).await?;
+    }
+    let remarks: Vec<_> = cases.iter_mut().map(|case| case.remark.take()).collect();
     // Without bytes to compare, copies are told by what the drive records of them.
     let groups = if facts.contents { Vec::new() } else { Duplicates::among(&facts.listing.files).groups };
     let copies: HashMap<_, _> =
         groups.iter().flat_map(|group| group.copies.iter().map(move |copy| (&copy.id, group))).collect();
-    let alone = |&file: &&'a File| {
-        let here = facts.folders.of(file)?;
-        let mut clues = observed.house_clues(file, facts);
-        if clues.is_empty() {
-            clues = witness.clues(file, &parts);
-        }
-        let mut decision = Decision::weigh(file, here, clues, facts.rules);
+    let alone = |case: Case<'a>| {
+        let (file, here, mut decision) = (case.file, case.here, case.weigh(facts));
         if decision.tier == Tier::Leave {
-            return Some(decision);
+            return decision;
         }
         decision.excluded = facts.context.scope.excludes(&file.id, &here.place());
         if let Some(why) = observed.holds.get(&file.id) {
             decision.settle(Tier::Wait, format!("It waits because {}.", drive::text::error(why)));
-        } else if facts.context.past.dismissed.get(&file.id) == Some(&file.stamp()) {
+        } else if is_dismissed(file) {
             decision.settle(Tier::Leave, "A person dismissed the question about it.".into());
         } else if let Some(group) = copies.get(&file.id) {
             decision.hold_duplicate(group, &facts.folders);
@@ -89,18 +112,20 @@ fn decide<'a>(
             parts.hold_revision(&mut decision);
             decision.hold_if_closed(facts);
         }
-        Some(decision)
+        decision
     };
-    let mut decisions: Vec<_> = files.iter().filter_map(alone).collect();
+    let mut decisions: Vec<_> = cases.into_iter().map(alone).collect();
     holds::hold_identical(&mut decisions, &observed.identical, facts);
     parts.hold_rivals(&mut decisions);
     // A returned file still competes for its name, or a poorer namesake would be filed in its stead.
     holds::hold_namesakes(&mut decisions, &facts.listing.files);
     decisions.iter_mut().for_each(|decision| decision.hold_if_returned(facts));
     holds::hold_sets(&mut decisions, |file| parts.vote(file).is_some());
-    for decision in &mut decisions {
+    for (decision, remark) in decisions.iter_mut().zip(remarks) {
         if let Some(why) = observed.unreadable.get(&decision.file.id) {
             decision.why += &format!(" Its text could not be read: {why}.");
+        } else if let Some(remark) = remark.filter(|_| decision.copy.is_none() && !decision.is_settled()) {
+            decision.why += &format!(" {remark}");
         }
     }
     Ok(decisions)

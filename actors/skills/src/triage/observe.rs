@@ -26,12 +26,15 @@ pub(super) struct Observed<'a> {
     pub unreadable: HashMap<&'a FileId, String>,
 }
 
+fn ids(files: &[&File]) -> Arc<[FileId]> {
+    files.iter().map(|file| file.id.clone()).collect()
+}
+
 impl<'a> Observed<'a> {
     pub async fn read(reader: &Reader, facts: &Facts<'a>, arrivals: &[&'a File]) -> Result<Self> {
         if !facts.contents || arrivals.is_empty() {
             return Ok(Self::default());
         }
-        let ids = |files: &[&File]| files.iter().map(|file| file.id.clone()).collect::<Arc<[_]>>();
         let mut holds = reader.holds(ids(arrivals)).await?;
         let ready: Vec<_> = arrivals.iter().copied().filter(|file| !holds.contains_key(&file.id)).collect();
         let (identical, gaps) = reader.identical(Compare::WithDrive(ids(&ready))).await?;
@@ -40,16 +43,27 @@ impl<'a> Observed<'a> {
             gaps.iter().map(|gap| (gap.id.as_str().into(), format!("it could not be read: {}", gap.why))),
         );
         let mut observed = Self { holds, identical, gaps, ..Self::default() };
+        let named: Vec<_> = ready.into_iter().map(|file| (file, file.name.as_str())).collect();
+        observed.fit_rules(reader, facts, &named).await?;
+        Ok(observed)
+    }
 
+    /// Finds the house rules that fit each file under the name given with it.
+    pub async fn fit_rules(
+        &mut self,
+        reader: &Reader,
+        facts: &Facts<'_>,
+        named: &[(&'a File, &str)],
+    ) -> Result<()> {
         let house = facts.rules.house();
         let needs_text = |at: &usize| house.get(*at).is_some_and(|rule| rule.needs_text());
         let mut to_read = Vec::new();
-        for file in ready {
-            let name = composed(&file.name);
+        for &(file, name) in named {
+            let name = composed(name);
             let fitting: Vec<_> =
                 (0..).zip(house).filter(|(_, rule)| rule.fits_name(&name)).map(|(at, _)| at).collect();
             to_read.extend(fitting.iter().any(needs_text).then_some(file));
-            observed.rules.insert(&file.id, fitting);
+            self.rules.insert(&file.id, fitting);
         }
         for files in to_read.chunks(TEXTS_AT_ONCE) {
             let mut texts = reader.contents(ids(files)).await?.into_iter();
@@ -58,16 +72,16 @@ impl<'a> Observed<'a> {
                 // A line may break anywhere in a PDF, so the words are also tried as one line.
                 let lines = contents.as_deref().map(composed);
                 let forms = lines.as_deref().ok().map(|lines| (lines, text::line(lines, usize::MAX)));
-                observed.rules.entry(&file.id).or_default().retain(|at| {
+                self.rules.entry(&file.id).or_default().retain(|at| {
                     let fits = |(rule, (lines, line)): (&crate::rules::HouseRule, &(&str, String))| {
                         rule.fits_text(lines) || rule.fits_text(line)
                     };
                     !needs_text(at) || house.get(*at).zip(forms.as_ref()).is_some_and(fits)
                 });
-                observed.unreadable.extend(contents.as_ref().err().map(|why| (&file.id, text::error(why))));
+                self.unreadable.extend(contents.as_ref().err().map(|why| (&file.id, text::error(why))));
             }
         }
-        Ok(observed)
+        Ok(())
     }
 
     /// One clue for each folder that a house rule names for the file.

@@ -52,6 +52,14 @@ impl<'a> Tally<'a> {
         })
     }
 
+    pub fn has(&self, folder: &Folder) -> bool {
+        self.votes.contains_key(&folder.id)
+    }
+
+    pub fn is_unanimous(&self) -> bool {
+        self.votes.len() == 1
+    }
+
     /// The folder with more votes than any other.
     pub fn winner(&self) -> Option<Votes<'a>> {
         let (top, rest) = self.ranking().best.split_first()?;

@@ -17,6 +17,7 @@ pub(super) enum Job {
     Access(String),
     Remove(String),
     Contents(String),
+    Search(String),
 }
 
 impl Job {
@@ -39,6 +40,7 @@ impl Job {
             Self::Overview => ("drive_overview", json!({})),
             Self::List => ("list_files", json!({})),
             Self::Access(request) => ("explain_access", json!({"request": request})),
+            Self::Search(query) => ("search_files", json!({"query": query})),
             Self::Remove(file) => ("remove_file", json!({"file": file})),
             Self::Contents(file) => ("file_contents", json!({"file": file})),
         };

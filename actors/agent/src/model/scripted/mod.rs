@@ -28,6 +28,7 @@ const NO_ROUTE: &str = "I can't do that: the offline model knows only the jobs b
   Find duplicate files.
   How many files are in the drive?
   List all the files.
+  Find documents that mention <words> (on a folder drive).
 For other wording, use --model anthropic or --model openai.";
 
 fn left_undone(routing: &Routing) -> String {

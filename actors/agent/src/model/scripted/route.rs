@@ -88,7 +88,27 @@ fn whole(folder: String) -> Job {
     Job::Triage { folder, file: None }
 }
 
+/// The words that a clause asks to find in documents. "Search for duplicates" or for a drawing is another job.
+fn searched_words(words: &[Word]) -> Option<String> {
+    const MENTION: &str = "mention mentions mentioning contain contains containing";
+    let head = words.skip_any(LEAD);
+    let sought = match head.after(MENTION) {
+        Some(rest) if head.opens("find search show list which what") && !head.before(MENTION).has_file() => {
+            Some(rest)
+                .filter(|_| head.before(MENTION).has("document documents file files anything everything"))?
+        }
+        _ if head.opens("search") => {
+            head.after("for").filter(|rest| !rest.has(DUPLICATE) && !rest.has(DRAWING))?
+        }
+        _ => return None,
+    };
+    Some(sought.skip_any("the a an word words").text()).filter(|query| !query.is_empty())
+}
+
 fn clause_jobs(words: &[Word], topic: &Topic, request: String) -> Vec<Job> {
+    if let Some(query) = searched_words(words) {
+        return vec![Job::Search(query)];
+    }
     if words.has_file() {
         return files::jobs(words);
     }

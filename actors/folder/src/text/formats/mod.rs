@@ -53,11 +53,12 @@ fn is_text(head: &[u8]) -> bool {
     text.chars().filter(is_odd).count() * 100 <= text.len() && (!unmarked_wide || ascii * 2 > text.len())
 }
 
-pub fn extract(bytes: &[u8]) -> Outcome {
+pub fn extract(bytes: &[u8], with_ocr: bool) -> Outcome {
     let text = tidy(&match Kind::of(bytes)? {
-        Kind::Pdf => pdf::text(bytes)?,
+        Kind::Pdf => pdf::text(bytes, with_ocr)?,
         Kind::Zip => office::zipped(bytes)?,
         Kind::Compound => office::compound(bytes)?,
+        Kind::Photo | Kind::Tiff if !with_ocr => return Err(Reason::Scan),
         Kind::Photo => ocr::photo(bytes)?,
         Kind::Tiff => ocr::tiff(bytes)?,
         Kind::Text => textual(bytes),

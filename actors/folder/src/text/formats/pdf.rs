@@ -21,7 +21,7 @@ pub fn start(bytes: &[u8]) -> Option<usize> {
     (at == 0 || objects_follow()).then_some(at)
 }
 
-pub fn text(bytes: &[u8]) -> Outcome {
+pub fn text(bytes: &[u8], with_ocr: bool) -> Outcome {
     let mut document = load(bytes)?;
     let has_pictures = drop_pictures(&mut document);
     list_widths(&mut document);
@@ -38,7 +38,9 @@ pub fn text(bytes: &[u8]) -> Outcome {
     }
     match text.chars().filter(|c| c.is_alphanumeric()).count() {
         0 if failed && !has_pictures => Err(Reason::Damaged),
+        0 if !with_ocr => Err(Reason::Scan),
         0 => ocr::pdf(bytes),
+        ..STAMP_LETTERS if has_pictures && !with_ocr => Err(Reason::Scan),
         ..STAMP_LETTERS if has_pictures => {
             ocr::pdf(bytes).map(|seen| if seen.trim().len() > text.trim().len() { seen } else { text })
         }
