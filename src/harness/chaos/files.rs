@@ -58,6 +58,7 @@ struct Notes {
     before: State,
     seen: Vec<Seen>,
     log: Vec<String>,
+    unplug: Option<u64>,
 }
 
 impl Files {
@@ -112,6 +113,15 @@ impl Files {
         files
     }
 
+    /// Gives what was left of the count that this replaces.
+    fn unplug_at(&self, nth: Option<u64>) -> Option<u64> {
+        let memory = self.memory.as_ref()?;
+        let replaced = std::mem::replace(&mut self.notes.lock().unplug, nth);
+        let left = replaced.map(|nth| nth.saturating_sub(memory.operations()));
+        memory.set_fault(nth.map(Fault::From));
+        left
+    }
+
     fn id(&self, path: &Path) -> String {
         path.strip_prefix(&self.root).unwrap_or(path).to_string_lossy().replace('\\', "/")
     }
@@ -160,7 +170,7 @@ impl Tap for Files {
 
 impl Ground for Files {
     fn target(self: Arc<Self>, Weather { faults, process, unplug }: Weather) -> Target {
-        self.memory.iter().for_each(|memory| memory.set_fault(unplug.map(Fault::From)));
+        self.unplug_at(unplug);
         let watched = Arc::new(Tapped { inner: self.volume.clone(), tap: self.clone() });
         Target::Folder(folder::Setup {
             root: self.root.clone(),
@@ -183,7 +193,7 @@ impl Ground for Files {
     }
 
     fn observed(&self) -> Observed {
-        self.memory.iter().for_each(|memory| memory.set_fault(None));
+        self.unplug_at(None);
         self.look_for_losses();
         Observed { seen: std::mem::take(&mut self.notes.lock().seen), calls: 0 }
     }
@@ -202,8 +212,11 @@ impl Ground for Files {
             Meddling::Edits => (id.clone(), [bytes, &b"Checked.\n"[..]].concat(), modified + 1_000_000_000),
         };
         let spot = Spot::on_disk(path::split(&new).0, bytes.len() as u64, modified);
+        // A person reaches the drive from another machine.
+        let unplug = self.unplug_at(None);
         let done = self.volume.remove_file(&self.root.join(id));
         let done = done.and_then(|()| self.write(&new, bytes, modified)).and_then(|()| self.sync());
+        self.unplug_at(unplug);
         done.map(|()| Some(spot)).map_err(|cause| store::storage_error("edit", &self.root.join(id), &cause))
     }
 
