@@ -199,17 +199,17 @@ async fn check(app: &App, tool: &str, arguments: &Value) -> Result<Exit> {
 
 fn presets(presets: &[Preset]) -> String {
     let row = |preset: &Preset| {
-        let until = preset.expires_at.map_or("revoked".into(), local);
+        let expires = preset.expires_at.map_or("never".into(), local);
         [
             preset.id.clone(),
             format!("{}{}", preset.ruling, if preset.once { " once" } else { "" }),
             preset.tool.clone(),
             if preset.paths.is_empty() { "any".into() } else { preset.paths.join(", ") },
-            until,
+            expires,
             preset.drive.clone().unwrap_or_else(|| "any".into()),
         ]
     };
-    table(["Preset", "Ruling", "Tool", "Paths", "Until", "Drive"], presets.iter().map(row))
+    table(["Preset", "Ruling", "Tool", "Paths", "Expires", "Drive"], presets.iter().map(row))
 }
 
 fn listing(ledger: &Ledger) -> String {

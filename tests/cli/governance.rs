@@ -287,3 +287,69 @@ fn the_cap_on_tool_calls_counts_refused_ones() {
         (Some(2), Some(3))
     );
 }
+
+fn approve(share: &Share) {
+    share.user.json(&["approvals", "approve", text(&pending(share)[0]["id"])], 0);
+}
+
+#[test]
+fn an_approval_covers_only_the_file_that_was_shown() {
+    let share = office();
+    let call = || attempt(&share, Door::Mcp, &[], "move_file", &json!({"file": "odd.bin", "to": "Sales"}));
+    assert_eq!(call(), "approval_pending");
+    approve(&share);
+    share.file("Incoming/odd.bin", "another document");
+    assert_eq!(call(), "approval_pending");
+    approve(&share);
+    assert_eq!(call(), "ran");
+}
+
+#[test]
+fn an_approved_undo_does_not_cover_what_a_server_moves_later() {
+    let share = office();
+    let mut client = Client::start(&share.user, &mode("allow"), "assistant");
+    let first = client.call("move_file", json!({"file": "odd.bin", "to": "Sales"}));
+    let (run, _) = text(&first["structuredContent"]["run"]).split_once('.').unwrap();
+    let undo = || attempt(&share, Door::Cli, &mode("prompt"), "undo_run", &json!({"run": run}));
+    assert_eq!(undo(), "approval_pending");
+    approve(&share);
+    client.call("move_file", json!({"file": "INV-1.txt", "to": "Accounts"}));
+    assert_eq!(undo(), "approval_pending");
+}
+
+#[test]
+fn a_grant_for_other_folders_does_not_cover_a_plan_of_questions() {
+    let share = Share::new();
+    share.file("Incoming/odd.bin", "odd").folder("Sales");
+    for (glob, code) in [("Sales/**", 5), ("Incoming/*", 0)] {
+        share.user.json(&["approvals", "grant", "apply_plan", "--path", glob], 0);
+        share.user.json(&["tidy", "--permission-mode", "prompt"], code);
+    }
+}
+
+#[test]
+fn a_preview_that_is_cut_says_where_the_rest_is() {
+    for (more, cut) in [(0, false), (60, true)] {
+        let share = office();
+        (0..more)
+            .for_each(|number| _ = share.file(format!("Incoming/INV-9{number}.txt"), number.to_string()));
+        let held = share.user.json(&["tidy", "--permission-mode", "prompt"], 5);
+        let command = format!("plans show {}", text(&held["plan"]));
+        assert_eq!(text(&pending(&share)[0]["preview"]).contains(&command), cut);
+    }
+}
+
+#[test]
+fn resuming_refunds_no_advance_approval() {
+    let share = office();
+    let (moved, last) = (json!({"file": "odd.bin", "to": "Sales"}), json!({"run": "last"}));
+    let digest =
+        share.user.json(&["approvals", "check", "move_file", &moved.to_string()], 5)["digest"].take();
+    let script = script(&share, &[("move_file", &moved), ("undo_run", &last), ("move_file", &moved)]);
+    let scoped = format!("move_file:{}", text(&digest));
+    let ask = ["ask", "Help.", "--model-script", &script, "--approve-scoped", &scoped];
+    let held = share.user.json(&[&ask[..], &mode("prompt")].concat(), 5);
+    assert_eq!(held["approval"]["tool"], "undo_run");
+    let again = share.user.json(&["approvals", "approve", text(&held["approval"]["id"]), "--resume"], 5);
+    assert_eq!(again["approval"]["tool"], "move_file");
+}

@@ -45,6 +45,7 @@ impl Visit<'_> {
             drive: self.setup.drive.clone(),
             tool: call.tool().into(),
             arguments: Value::Null,
+            steps: None,
             paths: Vec::new(),
         };
         let subject = proposal.as_ref().map_or_else(of_read, |proposal| proposal.subject.clone());

@@ -87,14 +87,27 @@ fn spend(visit: &Visit<'_>, subject: &Subject, reach: Reach, ledger: &mut Ledger
     verdict
 }
 
+/// One that leaves steps out says where they all are.
+fn preview(subject: &Subject, steps: &[Record]) -> String {
+    let answer = skills::answer::render(steps);
+    let (brief, argument) = (answer.brief(PREVIEW_CHARS), |name: &str| subject.arguments[name].as_str());
+    let plan = argument("plan").map(|plan| format!("plans show {plan}"));
+    match plan.or_else(|| argument("run").map(|run| format!("undo {run} --preview"))) {
+        Some(command) if brief != answer.plain() => {
+            format!("{}\nNot every step is shown. See them all with: files-agent {command}", brief.trim_end())
+        }
+        _ => brief,
+    }
+}
+
 /// Gives the error that tells the caller to wait.
 async fn hold(visit: &Visit<'_>, subject: Subject, steps: &[Record], done: &mut Done) -> Result<Error> {
     let request = Request {
         id: approvals::new_id(),
         digest: subject.digest(),
+        preview: preview(&subject, steps),
         subject,
         decision: Decision::Pending,
-        preview: skills::answer::render(steps).brief(PREVIEW_CHARS),
         caller: visit.caller.to_string(),
         run: visit.setup.run.clone(),
         created_at: Timestamp::now(),

@@ -1,6 +1,6 @@
 //! A call that writes, worked out in full before the policy is asked about it.
 
-use drive::{Move, Plan, PlanId, Record, RunId, Stamp, StepKey};
+use drive::{Move, Place, Plan, PlanId, Record, RunId, Stamp, StepKey};
 use serde_json::{Value, json};
 use skills::Request;
 use supervision::{Code, Error, Result};
@@ -39,29 +39,44 @@ enum Work {
 fn paths(step: &Move) -> [String; 2] {
     match step.expect {
         Stamp::Disk { .. } => [step.file.to_string(), step.moved_id().to_string()],
-        Stamp::Row { .. } => {
-            [&step.from, &step.to].map(|place| format!("{}/{}", place.name, step.name.replace('/', "_")))
-        }
+        Stamp::Row { .. } => [&step.from, &step.to].map(|place| row_path(place, &step.name)),
     }
+}
+
+fn row_path(place: &Place, name: &str) -> String {
+    format!("{}/{}", place.name, name.replace('/', "_"))
 }
 
 fn subject<'a>(
     visit: &Visit<'_>,
     tool: &str,
     arguments: Value,
-    moves: impl Iterator<Item = &'a Move>,
+    moves: impl Iterator<Item = &'a Move> + Clone,
 ) -> Subject {
+    // A plan's id is already its digest. A move's note is left out, since it holds the date.
+    let steps = (tool != APPLY_PLAN).then(|| {
+        let steps = moves.clone().map(|step| json!([step.file, step.expect, step.from.id, step.to.id]));
+        store::digest(Value::from_iter(steps).to_string())
+    });
     Subject {
         drive: visit.setup.drive.clone(),
         tool: tool.into(),
         arguments,
+        steps,
         paths: moves.flat_map(paths).collect(),
     }
 }
 
 impl Proposal {
     pub fn of_plan(visit: &Visit<'_>, id: PlanId, plan: Plan, announced: bool) -> Self {
-        let subject = subject(visit, APPLY_PLAN, json!({"plan": id}), plan.moves.iter());
+        let mut subject = subject(visit, APPLY_PLAN, json!({"plan": id}), plan.moves.iter());
+        if plan.moves.is_empty() {
+            // With no path at all, a grant for any folder would cover it.
+            subject.paths.extend(plan.escalations.iter().map(|step| match step.ticket {
+                Some(_) => step.file.to_string(),
+                None => row_path(&step.folder, &step.name),
+            }));
+        }
         let preview = if visit.may_prompt() { records::preview(&id, &plan) } else { Vec::new() };
         Self { subject, preview, work: Work::Plan { id, plan, announced } }
     }

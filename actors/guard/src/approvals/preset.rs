@@ -54,12 +54,16 @@ impl Preset {
     }
 
     pub(crate) fn globs(&self) -> Result<Vec<GlobMatcher>> {
-        let compile = |text: &String| {
+        let compile = |(text, plainly): (&String, bool)| {
             let bad = |why: String| {
                 let message = format!("\"{}\" is not a usable path glob: {why}.", label(text));
                 Error::new(Code::Usage, message, "Write it from the drive's top folder, as in 'Quality/**'.")
             };
-            let pattern = fold(&text.replace('\\', "/"));
+            let mut pattern = fold(&text.replace('\\', "/"));
+            if plainly {
+                let plain = |c| if "[]{}".contains(c) { format!("[{c}]") } else { String::from(c) };
+                pattern = pattern.chars().map(plain).collect();
+            }
             let pattern = pattern.trim_start_matches("./").trim_end_matches('/');
             if pattern.is_empty()
                 || pattern.starts_with('/')
@@ -71,7 +75,9 @@ impl Preset {
             let glob = GlobBuilder::new(pattern).literal_separator(true).build();
             glob.map(|glob| glob.compile_matcher()).map_err(|cause| bad(cause.kind().to_string()))
         };
-        self.paths.iter().map(compile).collect()
+        // Whoever denies "Payroll [old]" most likely means the folder of that name, so a denial reads both ways.
+        let plain = self.paths.iter().filter(|_| self.ruling == Ruling::Deny).map(|text| (text, true));
+        self.paths.iter().map(|text| (text, false)).chain(plain).map(compile).collect()
     }
 }
 
@@ -81,8 +87,9 @@ mod tests {
 
     #[test]
     fn allowing_takes_every_path_and_denying_any() {
-        let paths = ["Incoming/a.pdf", "Accounts/Payroll/2026/a.pdf"].map(String::from).to_vec();
-        let subject = Subject { drive: "d".into(), tool: "move_file".into(), arguments: 1.into(), paths };
+        let paths = ["Incoming/a.pdf", "Accounts/Payroll/2026 [old]/a.pdf"].map(String::from).to_vec();
+        let subject =
+            Subject { drive: "d".into(), tool: "move_file".into(), arguments: 1.into(), steps: None, paths };
         for (globs, allows, denies) in [
             (&[][..], true, true),
             (&["incoming/*", "Accounts/**"], true, true),
@@ -91,6 +98,9 @@ mod tests {
             (&["Accounts\\Payroll\\"], false, true),
             (&["Payroll/**"], false, false),
             (&["a.pdf"], false, false),
+            (&["Incoming/*", "Accounts/*/2026 [old]/*"], false, true),
+            (&["Accounts/Payroll/2026 [old]"], false, true),
+            (&["Accounts/Payroll/2026 [new]"], false, false),
             (&["**", "["], false, true),
             (&["../**"], false, true),
         ] {
