@@ -121,7 +121,7 @@ pub async fn run(app: &App, args: WatchArgs) -> Result<Exit> {
                     .await)
             };
             let report: Result<Report> = tidy.await;
-            let error = report.as_ref().map_or_else(|error| Some(error), |report| report.error.as_ref());
+            let error = report.as_ref().map_or_else(Some, |report| report.error.as_ref());
             if let Some(error) =
                 error.filter(|error| runs == 0 && matches!(error.code, Code::NotFound | Code::ReadOnlyMode))
             {

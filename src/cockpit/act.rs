@@ -1,8 +1,8 @@
 //! What the page's buttons do.
 
 use agent::{Report, Run};
-use guard::Call;
 use guard::approvals::{Decision, Ledger};
+use guard::{Call, Mode};
 use serde_json::json;
 use skills::{Placement, Request, Skill};
 use supervision::{Code, Error, Result};
@@ -89,6 +89,14 @@ async fn still_asked(settings: &Settings, file: &str, asked: Option<&str>) -> Re
 }
 
 async fn decide(settings: &Settings, id: &str, approved: bool) -> Outcome {
+    if settings.options.permission_mode == Some(Mode::ReadOnly) {
+        let hint = "Use `files-agent approvals`, or start the page without --permission-mode read-only.";
+        return Err(Error::new(
+            Code::ReadOnlyMode,
+            "This page is read-only, so it decides on no call.",
+            hint,
+        ));
+    }
     let request =
         Ledger::decide(&settings.store, id, if approved { Decision::Approved } else { Decision::Rejected })
             .await?;

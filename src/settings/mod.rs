@@ -41,6 +41,8 @@ pub struct Settings {
     pub progress: Progress,
     /// The run that this process continues, and what it had spent.
     pub resumed: Option<(RunId, Cost)>,
+    /// Chosen once, so that a watcher or a page stays on its drive when the `filing.toml` that implied it goes.
+    chosen_root: Option<PathBuf>,
     cache: PathBuf,
     config: Config,
 }
@@ -90,6 +92,7 @@ impl Settings {
         // Without the config's root, nothing shows that this `.env` lies outside the drive.
         let vars = vars.ok().filter(|_| faults.is_empty()).unwrap_or_default();
         Ok(Self {
+            chosen_root: root::chosen(&options, &config),
             options,
             store: Store::at(state_folder),
             secrets: Secrets::default(),

@@ -14,7 +14,7 @@ use super::{MAX_FILE_BYTES, Options, Settings};
 
 pub const RULES_FILE: &str = "filing.toml";
 
-fn chosen(options: &Options, config: &Config) -> Option<PathBuf> {
+pub(super) fn chosen(options: &Options, config: &Config) -> Option<PathBuf> {
     let another_drive = options.target.is_some() || options.fixture.is_some() || options.business.is_some();
     let implied = || Path::new(RULES_FILE).is_file().then(|| ".".into()).or_else(|| config.root.clone());
     options.root.clone().or_else(|| implied().filter(|_| !another_drive))
@@ -60,7 +60,7 @@ pub fn rules(root: &Path) -> Result<Rules> {
 impl Settings {
     /// The canonical root, if the drive is a folder.
     pub fn root(&self) -> Result<Option<PathBuf>> {
-        chosen(&self.options, &self.config).map(|root| folder::open_root(&root)).transpose()
+        self.chosen_root.as_deref().map(folder::open_root).transpose()
     }
 
     pub fn folder_setup(&self, root: PathBuf, rules: &Rules) -> folder::Setup {

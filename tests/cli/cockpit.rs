@@ -17,9 +17,13 @@ struct Web {
 
 impl Web {
     fn start(share: &Share) -> Self {
+        Self::with(share, &[])
+    }
+
+    fn with(share: &Share, flags: &[&str]) -> Self {
         let mut server = share
             .user
-            .command(&["cockpit", "--web"])
+            .command(&[&["cockpit", "--web"], flags].concat())
             .stdout(Stdio::piped())
             .stderr(Stdio::null())
             .spawn()
@@ -129,4 +133,18 @@ fn an_answer_from_an_old_page_does_not_move_a_newer_file_and_a_held_call_can_be_
         [("do", "file"), ("file", "Incoming/scan.bin"), ("asked", text(&asked)), ("folder", "Accounts")];
     assert!(page(web.post(&answer)).contains("has changed or moved"));
     assert!(share.root.join("Incoming/scan.bin").exists());
+}
+
+#[test]
+fn a_read_only_page_neither_writes_nor_approves() {
+    let share = office();
+    let held = share.user.json(&["tidy", "--permission-mode", "prompt"], 5);
+    let web = Web::with(&share, &["--permission-mode", "read-only"]);
+    for button in [
+        [("do", "approve"), ("id", text(&held["approval"]["id"]))],
+        [("do", "apply"), ("plan", text(&held["plan"]))],
+    ] {
+        assert!(page(web.post(&button)).contains("is read-only"));
+    }
+    share.user.json(&["tidy", "--permission-mode", "prompt"], 5);
 }

@@ -88,3 +88,17 @@ fn without_apply_it_only_plans() {
     assert!(stop(watcher, "TERM").contains("would go to Accounts") && share.snapshot() == start);
     assert_eq!(Share::new().user.json(&["watch"], 1)["error"]["code"], "not_found");
 }
+
+#[test]
+fn a_watcher_stays_on_its_drive_when_the_rules_that_implied_it_go() {
+    let (share, saved, user) = (office(0), office(0), crate::support::User::new());
+    user.save("state/config.toml", format!("root = '{}'", saved.root.display()));
+    let mut command = user.command(&["watch", "--apply", "--poll", "1"]);
+    command.current_dir(&share.root).stdout(Stdio::piped()).stderr(Stdio::null());
+    let (untouched, watcher) = (saved.snapshot(), Process(command.spawn().unwrap()));
+    wait_until(|| share.root.join("Accounts/INV-0.txt").exists());
+    std::fs::remove_file(share.root.join("filing.toml")).unwrap();
+    share.file("Incoming/odd.bin", "odd");
+    wait_until(|| crate::support::files_below(&user.path("state/runs")).len() > 1);
+    assert!(stop(watcher, "TERM").contains("odd.bin") && saved.snapshot() == untouched);
+}
