@@ -174,7 +174,8 @@ async fn run_tasks(app: &App, args: RunArgs) -> Result<Exit> {
     for task in &mut tasks {
         let on_folder = task.drive.is_some();
         let possible = args.faults.iter().filter(|fault| !(on_folder && matches!(fault, Fault::Platform(_))));
-        task.faults.extend(possible.map(ToString::to_string));
+        task.added_faults = possible.map(ToString::to_string).collect();
+        task.faults.extend_from_slice(&task.added_faults);
     }
     let empty_shard = tasks.is_empty();
     let batch =

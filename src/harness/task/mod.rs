@@ -35,6 +35,9 @@ pub struct Task {
     pub passes: u32,
     #[serde(default)]
     pub faults: Vec<String>,
+    /// Those of `faults` that `--faults` put at its end, which are no part of the task's definition.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub added_faults: Vec<String>,
     #[serde(default)]
     pub extra_files: Vec<ExtraFile>,
     #[serde(default)]
@@ -136,7 +139,9 @@ impl Task {
 
     /// Whether both ask and expect the same.
     pub fn is_graded_like(&self, other: &Self) -> bool {
-        *self == Self { notes: self.notes.clone(), live_write: self.live_write, ..other.clone() }
+        let faults = other.faults.strip_suffix(&other.added_faults[..]).unwrap_or(&other.faults).to_vec();
+        let (notes, live_write) = (self.notes.clone(), self.live_write);
+        *self == Self { notes, live_write, faults, added_faults: Vec::new(), ..other.clone() }
     }
 }
 
