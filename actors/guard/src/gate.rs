@@ -49,6 +49,11 @@ pub(crate) async fn pass(
                 let message = format!("You declined {}, so nothing was changed.", subject.tool);
                 return Err(Error::new(Code::ApprovalRejected, message, "Run it again to be asked again."));
             }
+            // A prompt can stand for hours, and a denial that came meanwhile still wins.
+            if let Verdict::Deny(denial) = self::verdict(visit, &subject, reach, &Ledger::read(&setup.store)?)
+            {
+                return Err(denial);
+            }
             Basis::Person
         }
     };

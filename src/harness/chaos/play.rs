@@ -26,9 +26,12 @@ pub struct Played {
     result: BTreeMap<&'static str, String>,
 }
 
+/// What is played, apart from the faults.
+type Scenario = (Drive, Vec<Job>);
+
 pub struct Stage {
     stock: Stock,
-    undisturbed: Mutex<HashMap<(Drive, Vec<Job>), Arc<Played>>>,
+    undisturbed: Mutex<HashMap<Scenario, Arc<Played>>>,
 }
 
 impl Stage {
