@@ -353,3 +353,22 @@ fn resuming_refunds_no_advance_approval() {
     let again = share.user.json(&["approvals", "approve", text(&held["approval"]["id"]), "--resume"], 5);
     assert_eq!(again["approval"]["tool"], "move_file");
 }
+
+#[test]
+fn secrets_typed_into_a_question_are_not_stored() {
+    let share = office();
+    let secrets =
+        ["password=", "API_KEY = 'two ", "sk-ant-", "eyJhbGciOiJub25lIn0.e30.", "ghp_", "github_pat_"]
+            .map(|start| format!("{start}Canary0123456789abcdefgh'"))
+            .join(" ");
+    let kept =
+        "sk-1040-bracket-assembly-rev-b.pdf from jo@acme.example for ASIAPACIFICSALES2024, max_tokens=5";
+    let script = script(&share, &[("move_file", &json!({"file": "odd.bin", "to": "Sales"}))]);
+    let question = format!("{secrets} AKIA{} {kept}", "CANARY0123456789");
+    let held =
+        share.user.json(&["ask", &question, "--model-script", &script, "--permission-mode", "prompt"], 5);
+    for path in [text(&held["trace"]).into(), share.user.path("state/approvals.json")] {
+        let stored = std::fs::read_to_string(path).unwrap();
+        assert!(stored.contains(kept) && !stored.to_lowercase().contains("canary"), "{stored}");
+    }
+}

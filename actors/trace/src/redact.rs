@@ -1,11 +1,14 @@
 //! Keeps passwords, keys and tokens out of whatever is logged or printed.
 
+use std::io::{self, Write};
 use std::sync::{Arc, LazyLock};
 
 use parking_lot::RwLock;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use regex::{Captures, Regex};
+use serde::Serialize;
 use serde_json::Value;
+use serde_json::ser::{CompactFormatter, Formatter, Serializer};
 
 const MASK: &str = "[REDACTED]";
 /// Masking a shorter secret would damage ordinary text and give the secret away by context.
@@ -17,6 +20,29 @@ const SECRET_WORDS: [&str; 7] =
 static BEARER: LazyLock<Option<Regex>> =
     LazyLock::new(|| Regex::new(r"(?i-u)\b(bearer\s+)([\w.~+/=-]+)").ok());
 
+/// Secrets that nobody registered, such as one typed into a question. Of a pair, the name is kept.
+static SHAPES: LazyLock<Option<Regex>> = LazyLock::new(|| {
+    let shapes = [
+        r#"((?i-u:password|passwd|pwd|secret|token|(?:api|access|secret)[_-]?key) ?= ?)(?:\\?"[^"]*"|'[^']*'|[^ \t\r\n"]+)"#,
+        // The long unbroken run tells a key from a name such as sk-1040-bracket-assembly.
+        r"(?-u:\bsk-[\w-]*[[:alnum:]]{16}[\w-]*)",
+        r"(?-u:\beyJ[\w-]{8,}\.[\w-]+\.[\w-]*)",
+        r"(?-u:\b(?:AKIA[A-Z0-9]{16}|ASIA[A-Z2-7]{16})\b)",
+        r"(?-u:\b(?:gh[pousr]|github_pat)_\w{20,})",
+    ];
+    Regex::new(&shapes.join("|")).ok()
+});
+
+/// Nearly all text fails this, so that most runs never compile [`SHAPES`].
+fn may_have_a_shape(text: &str) -> bool {
+    text.as_bytes().windows(4).any(|cue| match cue {
+        // The last letter of each name that a pair may have.
+        [_, last, b' ', b'='] | [_, _, last, b'='] => matches!(last | 0x20, b'd' | b'n' | b't' | b'y'),
+        [b's', b'k', b'-', _] | [b'e', b'y', b'J', _] | [b'g', b'h', _, b'_'] => true,
+        other => matches!(other, b"AKIA" | b"ASIA" | b"_pat"),
+    })
+}
+
 /// The secrets that this process knows. Clones share them, so a token learned at login is masked everywhere.
 #[derive(Clone, Default)]
 pub struct Secrets(Arc<RwLock<Vec<String>>>);
@@ -26,10 +52,9 @@ impl Secrets {
         if secret.chars().count() < SHORTEST_SECRET {
             return;
         }
-        let quoted = Value::from(secret).to_string();
         let in_url = utf8_percent_encode(secret, URL_ESCAPED).to_string();
         let mut known = self.0.write();
-        known.extend([secret.into(), quoted[1..quoted.len() - 1].into(), in_url.replace("%20", "+"), in_url]);
+        known.extend([secret.into(), in_json(secret), in_url.replace("%20", "+"), in_url]);
         // Longest first, so that a secret which contains another is masked whole.
         known.sort_by(|a, b| b.len().cmp(&a.len()).then_with(|| a.cmp(b)));
         known.dedup();
@@ -42,6 +67,22 @@ impl Secrets {
     /// Masks in place, by value and by key, and returns how many values changed.
     pub fn mask_json(&self, value: &mut Value) -> usize {
         self.walk(value, false)
+    }
+
+    /// `value` as JSON with [`Secrets::mask_json`] applied, and its count. Building a tree of a large event costs
+    /// far more than printing it, so that is done only if the text shows something that may need masking.
+    pub(crate) fn masked_json(&self, value: &impl Serialize) -> io::Result<(String, usize)> {
+        let (mut json, mut suspect) = (Vec::new(), false);
+        let keys = KeyWatch { in_key: false, letters: String::new(), suspect: &mut suspect };
+        value.serialize(&mut Serializer::with_formatter(&mut json, keys))?;
+        let json = String::from_utf8(json).map_err(io::Error::other)?;
+        let shows_secret = self.0.read().iter().any(|secret| json.contains(&in_json(secret)));
+        if !(suspect || shows_secret || says_bearer(&json) || may_have_a_shape(&json)) {
+            return Ok((json, 0));
+        }
+        let mut tree = serde_json::to_value(value)?;
+        let count = self.mask_json(&mut tree);
+        Ok((tree.to_string(), count))
     }
 
     fn walk(&self, value: &mut Value, in_headers: bool) -> usize {
@@ -69,7 +110,7 @@ impl Secrets {
         for secret in self.0.read().iter().filter(|secret| text.contains(*secret)) {
             masked = Some(masked.as_deref().unwrap_or(text).replace(secret, MASK));
         }
-        if text.as_bytes().windows(6).any(|word| word.eq_ignore_ascii_case(b"bearer")) {
+        if says_bearer(text) {
             let hide = |found: &Captures<'_>| {
                 let token = &found[2];
                 let jwt = token.starts_with("eyJ") && token.matches('.').count() == 2;
@@ -80,15 +121,72 @@ impl Secrets {
             let after = BEARER.as_ref().map_or(MASK.into(), |bearer| bearer.replace_all(before, hide));
             masked = Some(after.into_owned()).filter(|after| after != text);
         }
+        if may_have_a_shape(text) {
+            let before = masked.as_deref().unwrap_or(text);
+            let after = SHAPES
+                .as_ref()
+                .map_or(MASK.into(), |shapes| shapes.replace_all(before, format!("${{1}}{MASK}")));
+            masked = Some(after.into_owned()).filter(|after| after != text);
+        }
         masked
     }
 }
 
+/// Prints compact JSON, and notes whether any key names a secret.
+struct KeyWatch<'a> {
+    in_key: bool,
+    letters: String,
+    suspect: &'a mut bool,
+}
+
+impl Formatter for KeyWatch<'_> {
+    fn begin_object_key<W: ?Sized + Write>(&mut self, out: &mut W, first: bool) -> io::Result<()> {
+        self.in_key = true;
+        self.letters.clear();
+        CompactFormatter.begin_object_key(out, first)
+    }
+
+    fn write_string_fragment<W: ?Sized + Write>(&mut self, out: &mut W, text: &str) -> io::Result<()> {
+        if self.in_key {
+            self.letters.extend(letters_of(text));
+        }
+        out.write_all(text.as_bytes())
+    }
+
+    fn end_object_key<W: ?Sized + Write>(&mut self, _: &mut W) -> io::Result<()> {
+        self.in_key = false;
+        *self.suspect |= spells_a_secret(&self.letters);
+        Ok(())
+    }
+
+    /// Raw JSON has keys and escapes that this printer does not see.
+    fn write_raw_fragment<W: ?Sized + Write>(&mut self, out: &mut W, json: &str) -> io::Result<()> {
+        *self.suspect = true;
+        out.write_all(json.as_bytes())
+    }
+}
+
+/// As it stands between the quotes of a JSON string.
+fn in_json(text: &str) -> String {
+    let quoted = Value::from(text).to_string();
+    quoted[1..quoted.len() - 1].into()
+}
+
+fn says_bearer(text: &str) -> bool {
+    text.as_bytes().windows(6).any(|word| word[0] | 0x20 == b'b' && word.eq_ignore_ascii_case(b"bearer"))
+}
+
+fn letters_of(key: &str) -> impl Iterator<Item = char> {
+    key.bytes().filter(u8::is_ascii_alphanumeric).map(|byte| byte.to_ascii_lowercase().into())
+}
+
 /// `access_token`, `X-Api-Key` and `passwordHash` do; `input_tokens` and `content_hash` do not.
 fn names_a_secret(key: &str) -> bool {
-    let letters: String =
-        key.chars().filter(char::is_ascii_alphanumeric).map(|c| c.to_ascii_lowercase()).collect();
-    let stem = letters.strip_suffix("hash").unwrap_or(&letters);
+    spells_a_secret(&letters_of(key).collect::<String>())
+}
+
+fn spells_a_secret(letters: &str) -> bool {
+    let stem = letters.strip_suffix("hash").unwrap_or(letters);
     SECRET_WORDS.iter().any(|word| stem.ends_with(word))
 }
 
@@ -108,6 +206,12 @@ mod tests {
             "deep": [{"X-Api-Key": "k", "passwordHash": 7, "input_tokens": 3, "content_hash": "ab"}],
             "headers": ["Bearer abc"], "prose": "the bearer of bad news", "log": "Bearer abcdefghij0123456789x sent",
         });
+        let keys = [json!({"pass\nword": 1}), json!({"a": {"X-Api-Key": 1}})];
+        for mut alone in event.as_object().unwrap().iter().map(|(key, it)| json!({key: it})).chain(keys) {
+            let printed = secrets.masked_json(&alone).unwrap();
+            let count = secrets.mask_json(&mut alone);
+            assert_eq!(printed, (alone.to_string(), count));
+        }
         assert_eq!(secrets.mask_json(&mut event), 7);
         let expected = json!({
             "plain": "a [REDACTED] b", "escaped": MASK, "url": "?p=[REDACTED]", "short": "tiny",

@@ -32,17 +32,19 @@ enum Durability {
 }
 
 enum TraceMsg {
-    Append { id: Uuid, kind: &'static str, fields: Arc<Value>, durability: Durability, reply: Reply<()> },
+    Append { id: Uuid, kind: &'static str, fields: Arc<String>, durability: Durability, reply: Reply<()> },
 }
 
-#[derive(Serialize)]
-struct Line<'a> {
-    t: &'a str,
-    kind: &'a str,
-    #[serde(flatten)]
-    fields: &'a Value,
-    #[serde(rename = "_redacted", skip_serializing_if = "Option::is_none")]
-    redacted: Option<usize>,
+/// The members of `fields`, masked, each after a comma.
+fn members(secrets: &Secrets, fields: &impl Serialize) -> io::Result<String> {
+    let (mut json, redacted) = secrets.masked_json(fields)?;
+    if !json.starts_with('{') {
+        return Err(io::Error::other("an event is not an object"));
+    }
+    json.pop();
+    json.replace_range(..1, if json.len() > 1 { "," } else { "" });
+    json.extend((redacted > 0).then(|| format!(",\"_redacted\":{redacted}")));
+    Ok(json)
 }
 
 struct Chain {
@@ -57,21 +59,12 @@ struct Chain {
 struct TraceSink {
     path: PathBuf,
     key: Key,
-    secrets: Secrets,
     chain: Mutex<Chain>,
 }
 
 impl TraceSink {
-    fn append(
-        &self,
-        chain: &mut Chain,
-        kind: &str,
-        mut fields: Value,
-        durability: Durability,
-    ) -> io::Result<()> {
-        let redacted = Some(self.secrets.mask_json(&mut fields)).filter(|count| *count > 0);
-        let t = format!("{:.3}", jiff::Timestamp::now());
-        let object = serde_json::to_string(&Line { t: &t, kind, fields: &fields, redacted })?;
+    fn append(&self, chain: &mut Chain, kind: &str, fields: &str, durability: Durability) -> io::Result<()> {
+        let object = format!(r#"{{"t":"{:.3}","kind":"{kind}"{fields}}}"#, jiff::Timestamp::now());
         let line = chain.head.extend(&self.key, &object);
         chain.log.write(line.as_bytes())?;
         chain.head.closed = durability == Durability::Closed;
@@ -110,7 +103,7 @@ impl Service for TraceSink {
         let mut chain = self.chain.lock();
         // Reads that a stopped run left in flight may still report; the log ends at its last line.
         if chain.broken.is_none() && !chain.head.closed && chain.seen.insert(id) {
-            let written = self.append(&mut chain, kind, Value::clone(&fields), durability);
+            let written = self.append(&mut chain, kind, &fields, durability);
             chain.broken =
                 written.err().map(|cause| storage_error("write the run's log", &self.path, &cause));
         }
@@ -149,7 +142,6 @@ impl Trace {
         let sink = TraceSink {
             path: path.into(),
             key,
-            secrets: secrets.clone(),
             chain: Mutex::new(Chain {
                 log,
                 heads,
@@ -162,7 +154,8 @@ impl Trace {
         if let Some(fields) = fields.as_object_mut() {
             fields.extend([("format".into(), json!(FORMAT)), ("run".into(), json!(run))]);
         }
-        sink.append(&mut sink.chain.lock(), kind, fields, Durability::Written).map_err(failed)?;
+        let fields = members(secrets, &fields).map_err(failed)?;
+        sink.append(&mut sink.chain.lock(), kind, &fields, Durability::Written).map_err(failed)?;
         Ok(Self {
             sink: supervisor.spawn("trace", sink),
             secrets: secrets.clone(),
@@ -184,7 +177,7 @@ impl Trace {
         &self.secrets
     }
 
-    pub async fn event(&self, kind: &'static str, fields: Value) -> Result<()> {
+    pub async fn event(&self, kind: &'static str, fields: impl Serialize) -> Result<()> {
         self.send(Uuid::new_v4(), kind, fields, Durability::Written).await
     }
 
@@ -204,8 +197,15 @@ impl Trace {
         self.send(Uuid::new_v4(), kind, fields, Durability::Closed).await
     }
 
-    async fn send(&self, id: Uuid, kind: &'static str, fields: Value, durability: Durability) -> Result<()> {
-        let fields = Arc::new(fields);
+    async fn send(
+        &self,
+        id: Uuid,
+        kind: &'static str,
+        fields: impl Serialize,
+        durability: Durability,
+    ) -> Result<()> {
+        let failed = |cause| storage_error("write the run's log", &self.path, &cause);
+        let fields = Arc::new(members(&self.secrets, &fields).map_err(failed)?);
         self.sink.call(|reply| TraceMsg::Append { id, kind, fields: fields.clone(), durability, reply }).await
     }
 }
