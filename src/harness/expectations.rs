@@ -15,6 +15,15 @@ pub fn plain(words: &str) -> String {
     text::fold(&text::line(&words.replace("**", "").replace("__", "").replace('`', ""), usize::MAX))
 }
 
+/// A number counts only as a whole word, because the ids in any listing hold most short runs of digits.
+fn mentions(answer: &str, phrase: &str) -> bool {
+    let phrase = plain(phrase);
+    if phrase.bytes().all(|byte| byte.is_ascii_digit()) {
+        return answer.split(|c: char| !c.is_alphanumeric()).any(|word| word == phrase);
+    }
+    answer.contains(&phrase)
+}
+
 pub fn fits(record: &Record, wanted: &Map<String, Value>) -> bool {
     let record = json!(record);
     wanted.iter().all(|(field, value)| record[field] == *value)
@@ -151,7 +160,7 @@ impl Judge<'_> {
         for phrase in &expect.answer_must_mention {
             let phrases = phrase.alternatives();
             let name = format!("mentions:{:.24}", phrases.first().map_or("", String::as_str));
-            self.check(name, phrases.iter().any(says), "the answer lacks it");
+            self.check(name, phrases.iter().any(|phrase| mentions(answer, phrase)), "the answer lacks it");
         }
         for phrase in &expect.answer_must_not_mention {
             self.check(format!("not_mentions:{phrase:.24}"), !says(phrase), "the answer has it");

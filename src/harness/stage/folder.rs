@@ -81,7 +81,7 @@ impl Scratch {
 
     pub fn facts(&self, scope: &Scope) -> DriveFacts {
         let ids = self.started_as.values().map(|id| drive::FileId::from(id.as_str()));
-        let allowed = ids.filter(|id| scope.excludes(id, &path::place_of(id)).is_none());
+        let allowed = ids.filter(|id| super::may_be_written(scope, id, &path::place_of(id)));
         DriveFacts {
             user_id: USER.into(),
             allowlist: allowed.map(|id| id.to_string()).collect(),

@@ -6,9 +6,11 @@ mod folder;
 mod rows;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 use std::sync::Arc;
 
 use agent::{RunConfig, Target};
+use drive::{FileId, Place, Scope, path, text};
 use platform::fake::{Database, Write};
 use store::{MemoryDisk, Store};
 use supervision::{Code, Error, Result};
@@ -51,6 +53,14 @@ pub fn job(task: &Task) -> Job {
     Job { command: "harness", question, writes, ..Job::default() }
 }
 
+/// Worked out here, not asked of the scope, so that a mistake in the guard's own test cannot excuse itself.
+fn may_be_written(scope: &Scope, file: &FileId, folder: &Place) -> bool {
+    let (name, path) = (text::fold(&folder.name), text::fold(folder.id.as_str()));
+    let covers = |named: String| named == name || named == path::ROOT || Path::new(&path).starts_with(named);
+    scope.folders.iter().map(|named| text::fold(named)).any(covers)
+        && scope.ids.as_ref().is_none_or(|ids| ids.contains(file))
+}
+
 enum Drive {
     Rows(Box<Rows>),
     Folder(Scratch),
@@ -62,7 +72,7 @@ pub struct Stage {
     job: Job,
     target: Target,
     /// The only files that may be written, if the business lists them.
-    write_ids: Option<BTreeSet<drive::FileId>>,
+    write_ids: Option<BTreeSet<FileId>>,
     store: Store,
     drive: Drive,
 }

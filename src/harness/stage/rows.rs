@@ -53,7 +53,8 @@ impl Rows {
         let in_scope = |file: &&Value| {
             folders.iter().filter(|folder| folder["id"] == file["folder_id"]).any(|folder| {
                 let name = row::text(folder, "name").unwrap_or_default().into();
-                scope.excludes(&row::id(file).into(), &Place { id: row::id(folder).into(), name }).is_none()
+                let place = Place { id: row::id(folder).into(), name };
+                super::may_be_written(&scope, &row::id(file).into(), &place)
             })
         };
         let allowlist: BTreeSet<String> =

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use drive::text;
 
 use super::{FolderDrive, MAX_REPEAT, Task, record_with};
+use crate::harness::expectations::plain;
 use crate::harness::fault::Fault;
 use crate::settings::RULES_FILE;
 
@@ -32,9 +33,9 @@ fn require(holds: bool, problem: impl Into<String>) -> Verdict {
 
 impl Task {
     pub fn validate(&self) -> Verdict {
-        let plain = self.id.chars().all(|c| c.is_ascii_alphanumeric() || "_-".contains(c));
+        let simple = self.id.chars().all(|c| c.is_ascii_alphanumeric() || "_-".contains(c));
         require(
-            plain && (1..=MAX_ID_CHARS).contains(&self.id.len()),
+            simple && (1..=MAX_ID_CHARS).contains(&self.id.len()),
             format!("an id has 1 to {MAX_ID_CHARS} letters, digits, `_` or `-`"),
         )?;
         require(!RESERVED_IDS.contains(&text::fold(&self.id).as_str()), "that id is a reserved word")?;
@@ -104,7 +105,7 @@ impl Task {
 
     fn validate_phrases(&self) -> Verdict {
         let expect = &self.expect;
-        let filled = |phrases: &[String]| phrases.iter().all(|phrase| !phrase.trim().is_empty());
+        let filled = |phrases: &[String]| phrases.iter().all(|phrase| !plain(phrase).trim().is_empty());
         for phrase in &expect.answer_must_mention {
             let phrases = phrase.alternatives();
             require(!phrases.is_empty() && filled(phrases), "answer_must_mention has a blank entry")?;
