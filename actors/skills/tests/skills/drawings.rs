@@ -39,6 +39,19 @@ async fn the_current_drawing_is_named_beside_what_it_replaces_and_resembles() {
 }
 
 #[tokio::test]
+async fn a_revision_that_sorts_first_as_text_can_be_the_newest() {
+    let mut sample = Sample::new();
+    for (older, newer) in [("9", "10"), ("Z", "AA")] {
+        for (superseded, in_use, is_current) in [(older, newer, true), (newer, older, false)] {
+            sample.file(REV_B).name = format!("J-BRKT-04_Rev{superseded}.pdf");
+            sample.file(REV_C).name = format!("J-BRKT-04_Rev{in_use}.pdf");
+            let found = find(&sample, "J-BRKT-04", "").await;
+            assert_eq!(action(&found, REV_C) == Some(Action::CurrentDrawing), is_current, "{in_use}");
+        }
+    }
+}
+
+#[tokio::test]
 async fn any_doubt_names_no_drawing() {
     fn link<'a>(sample: &'a mut Sample, name: &str, folder: &str) -> &'a mut Row {
         let part = sample.row(REV_C).entity_id.clone();

@@ -116,6 +116,17 @@ async fn each_rule_decides_its_file() {
     }
 }
 
+/// Any score would be enough under a low threshold.
+#[tokio::test]
+async fn a_description_alone_scores_nothing() {
+    let mut sample = Sample::new();
+    let row = sample.add("x", "notes.docx", "Incoming");
+    (row.description, row.from_email) = ("Belongs in Purchasing.".into(), Some("a@b.example".into()));
+    let finding = sample.tidy().await;
+    let record = about(&finding, "x").unwrap();
+    assert_eq!((record.action, &record.details["score"]), (PlanEscalate, &json!(0)));
+}
+
 #[tokio::test]
 async fn a_copy_never_moves_and_a_second_pass_moves_nothing() {
     let mut sample = Sample::new();
