@@ -61,6 +61,8 @@ fn a_wrong_expectation_fails_its_task_alone() {
         "[drive.files]\n'Incoming/a.txt' = 'a'\n[expect]\nfinal_folders = { 'Incoming/a.txt' = 'HR' }";
     let wrong = [
         ("phrase", format!("{FIND}[expect]\nanswer_must_mention = ['<Rev Z> & more']"), "mentions:"),
+        // The answer has these digits only inside the drawing's id.
+        ("number", format!("{FIND}[expect]\nanswer_must_mention = ['83']"), "mentions:83"),
         ("place", format!("{TIDY}[expect.final_folders]\n{W9} = '{HR}'"), "final_folder:81857de6"),
         ("count", format!("{TIDY}[expect]\nwrites = 0"), "expected 0, found 19"),
         ("idle", format!("{FIND}faults = ['kill:guard@99']\nexpect.faults_must_fire = true"), "faults_fired"),
@@ -81,7 +83,7 @@ fn a_wrong_expectation_fails_its_task_alone() {
     );
     let read = |name| fs::read_to_string(user.path("runs/s").join(name)).unwrap();
     assert!(
-        read("junit.xml").contains("failures=\"6\"") && read("junit.xml").contains("&lt;Rev Z&gt; &amp;")
+        read("junit.xml").contains("failures=\"7\"") && read("junit.xml").contains("&lt;Rev Z&gt; &amp;")
     );
     assert!(read("report.md").contains(r"\<Rev Z\>"));
     assert_eq!(user.json(&["harness", "score"], 0)["set"], "s");
@@ -120,6 +122,7 @@ fn a_bad_task_file_is_refused_by_name() {
         (format!("{FIND}colour = 1"), "line 4: unknown field `colour`"),
         (format!("{FIND}[expect]\nwrite = 0"), "unknown field `write`"),
         (format!("{FIND}passes = 'two'"), "invalid type"),
+        (format!("{FIND}[expect]\nanswer_must_mention = ['**']"), "blank entry"),
         (format!("{FIND}passes = 0"), "passes must be"),
         (format!("{FIND}mode = 'delete'"), "unknown variant"),
         ("question = ' '".into(), "blank"),
@@ -162,4 +165,10 @@ fn shards_fill_one_set_and_added_faults_strike() {
 
     assert!(failures(&run_mine(&user, &["--max-turns", "1"], 1), "a").contains("max_turns"));
     assert_eq!(user.json(&["harness", "calibrate", "s"], 1)["planted"], 0);
+}
+
+#[test]
+fn a_fault_added_to_a_run_is_no_change_to_its_task() {
+    let score = User::new().json(&["harness", "run", "D1", "--repeat", "1", "--faults", "kill:mcp@3"], 0);
+    assert_eq!(score["tasks"]["D1"]["definition"], "current");
 }
