@@ -5,12 +5,12 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 
 use budget::{Budget, Cost};
-use drive::{Progress, Reader, RunId, Writer};
+use drive::{PlanId, Progress, Reader, Record, RunId, Writer};
 use parking_lot::Mutex;
-use serde_json::json;
+use serde::Serialize;
 use skills::Skills;
 use store::Store;
-use supervision::{Addr, Once, Reply, Result, Service, Supervisor};
+use supervision::{Addr, Error, Once, Reply, Result, Service, Supervisor};
 use trace::Trace;
 use tracing::Instrument;
 
@@ -45,6 +45,18 @@ struct Invocation {
     key: String,
     caller: Caller,
     call: Call,
+}
+
+/// A call as the log has it. It borrows the records, of which a large tidy has tens of thousands.
+#[derive(Serialize)]
+struct ToolCall<'a> {
+    tool: &'a str,
+    call: &'a str,
+    caller: String,
+    error: Option<&'a Error>,
+    plan: &'a Option<PlanId>,
+    writes: u64,
+    records: &'a [Record],
 }
 
 struct GuardMsg(Arc<Invocation>, Reply<Arc<Done>>);
@@ -109,11 +121,17 @@ impl Shared {
         if call.reach() != Reach::Reads || done.writes > 0 {
             done.result.extend([("run".into(), run.as_str().into()), ("writes".into(), done.writes.into())]);
         }
-        let event = json!({
-            "tool": call.tool(), "call": key, "caller": caller.to_string(), "error": result.as_ref().err(),
-            "plan": done.plan, "writes": done.writes, "records": done.records,
-        });
-        done.error = result.and(setup.trace.event("tool_call", event).instrument(span.clone()).await).err();
+        let event = ToolCall {
+            tool: call.tool(),
+            call: key,
+            caller: caller.to_string(),
+            error: result.as_ref().err(),
+            plan: &done.plan,
+            writes: done.writes,
+            records: &done.records,
+        };
+        let logged = setup.trace.event("tool_call", event).instrument(span.clone()).await;
+        done.error = result.and(logged).err();
         if let Some(error) = &done.error {
             span.record("otel.status_code", "error").record("error.type", error.code.to_string());
         }
