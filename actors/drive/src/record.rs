@@ -156,7 +156,7 @@ pub struct Evidence {
 impl Record {
     pub fn new(skill: impl ToString, action: Action, status: Status) -> Self {
         Self {
-            id: format!("rec-{:08x}", uuid::Uuid::new_v4().as_fields().0),
+            id: format!("rec-{:08x}", fastrand::u32(..)),
             skill: skill.to_string(),
             action,
             status,

@@ -27,6 +27,10 @@ pub fn clean(text: &str) -> String {
 
 /// One line of at most `limit` characters: hidden characters become spaces, and runs of spaces one.
 pub fn line(text: &str, limit: usize) -> String {
+    let is_plain = text.bytes().all(|byte| matches!(byte, b' '..=b'~'));
+    if is_plain && text.len() <= limit && text.trim_ascii() == text && !text.contains("  ") {
+        return text.into();
+    }
     let words = text.split(|c: char| c.is_whitespace() || is_hidden(c)).filter(|word| !word.is_empty());
     let mut line = String::with_capacity(text.len().min(limit));
     for word in words {

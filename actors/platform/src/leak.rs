@@ -3,7 +3,8 @@
 //! Invariant: every file row passes [`guard`] as its reply is decoded, before a trace, a cache or a caller sees
 //! it. Held by `withheld_rows_reach_no_caller_and_no_log`.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
+use std::sync::LazyLock;
 
 use drive::{File, Listing};
 use serde_json::Value;
@@ -15,6 +16,7 @@ use crate::row::{id, items, text};
 const KEPT: &str = "id entity_type entity_id folder_id _folder_id_display size_bytes content_hash is_archived \
     is_trashed is_purged is_inline mime_type created_at updated_at created_by updated_by company_id \
     _company_id_display _permissions _readonly_fields _can_create current_revision_number download_count";
+static KEPT_FIELDS: LazyLock<HashSet<&str>> = LazyLock::new(|| KEPT.split_ascii_whitespace().collect());
 const LOG_FIELDS: &str =
     "id file_id folder_id action actor_name actor_email created_at created_by company_id";
 
@@ -37,7 +39,8 @@ pub fn guard(payload: &mut Value, catalog: &Catalog) {
     let kind = drive::text::name(text(payload, "entity_type").unwrap_or("unknown"));
     let placeholder = format!("{kind}-attachment-{:.8}.pdf", id(payload));
     let Some(fields) = payload.as_object_mut() else { return };
-    fields.iter_mut().filter(|(key, _)| !among(KEPT, key)).for_each(|(_, value)| *value = Value::Null);
+    let hidden = fields.iter_mut().filter(|(key, _)| !KEPT_FIELDS.contains(key.as_str()));
+    hidden.for_each(|(_, value)| *value = Value::Null);
     fields.extend(["filename", "_display"].map(|key| (key.into(), placeholder.as_str().into())));
 }
 

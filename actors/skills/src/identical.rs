@@ -4,6 +4,7 @@ use std::cmp::Ordering;
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use drive::{Action, Compare, Confidence, File, FileId, Folder, Reader, Record, Status, path, text};
+use rayon::prelude::*;
 use serde_json::{Value, json};
 use supervision::Result;
 
@@ -13,6 +14,8 @@ use crate::triage::Facts;
 use crate::{Finding, Skill};
 
 pub(crate) const VERIFIED: &str = "verified on bytes";
+/// Reading the names of a drive takes about as long as comparing its bytes, so it uses every core too.
+const NAMES_PER_TASK: usize = 1000;
 
 fn has_copy_suffix(name: &str) -> bool {
     let name = text::fold(name);
@@ -110,10 +113,12 @@ fn describe(file: &File) -> Value {
 /// Pairs of different files that claim one revision, sheet and format. Identical files claim it once.
 async fn rivals<'a>(reader: &Reader, facts: &Facts<'a>) -> Result<Vec<(&'a File, &'a File)>> {
     let mut parts = BTreeMap::<_, Vec<(Drawing, Vec<&File>)>>::new();
-    let drawings = names::read_all(&facts.listing.files, facts.rules.drawings());
-    for (file, drawing) in
-        drawings.filter(|(file, drawing)| file.size != Some(0) && drawing.status != names::Status::Draft)
-    {
+    let conventions = facts.rules.drawings();
+    let drawings: Vec<_> = (facts.listing.files.par_chunks(NAMES_PER_TASK))
+        .flat_map_iter(|files| names::read_all(files, conventions))
+        .filter(|(file, drawing)| file.size != Some(0) && drawing.status != names::Status::Draft)
+        .collect();
+    for (file, drawing) in drawings {
         let claims = parts.entry(drawing.key()).or_default();
         match claims.iter_mut().find(|(first, _)| first.same_issue(&drawing) && first.same_part(&drawing)) {
             Some((_, files)) => files.push(file),
