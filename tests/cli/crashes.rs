@@ -15,6 +15,12 @@ fn kill_after_write(user: &User, server: &Server, command: &[&str], writes: usiz
     wait_until(|| server.state().rows("write_log").len() >= writes);
 }
 
+/// No test here makes more than three runs that move files. Gives the number of writes.
+fn undo_everything(user: &User) -> u64 {
+    let undo = || serde_json::from_str::<serde_json::Value>(&user.run(&["undo", "last", "--json"]).stdout);
+    (0..3).map(|_| undo().unwrap()["writes"].as_u64().unwrap()).sum()
+}
+
 #[test]
 fn a_lost_reply_is_settled_by_reading() {
     for write in writes() {
@@ -37,7 +43,7 @@ fn kill_9_at_any_write_then_a_rerun_does_each_thing_once() {
         kill_after_write(&user, &server, &["tidy", "--apply"], before + 1);
         user.json(&["tidy", "--apply"], 0);
         assert_eq!(server.state().noted_and_escalated(), (5, 4), "{write}");
-        while user.run(&["undo", "last"]).code == 0 {}
+        undo_everything(&user);
         assert_eq!(server.state().files(), start, "{write}");
     }
 }
@@ -83,7 +89,7 @@ fn writes_that_land_after_a_rerun_leave_one_note_and_one_escalation() {
     wait_until(|| server.state().rows("write_log").len() == 10 + retried);
     assert_eq!(user.json(&["tidy", "--apply"], 0)["writes"], 0);
     assert_eq!(server.state().noted_and_escalated(), (5, 4));
-    while user.run(&["undo", "last"]).code == 0 {}
+    undo_everything(&user);
     assert_eq!(server.state().files(), start);
 }
 
@@ -94,17 +100,9 @@ fn a_move_that_lands_after_its_retry_was_undone_can_be_undone_too() {
     let failed = user.json(&["tidy", "--apply"], 1);
     assert_eq!((&failed["status"], &failed["error"]["code"]), (&"failed".into(), &"write_failed".into()));
     let mut writes = 10 + user.json(&["tidy", "--apply"], 0)["writes"].as_u64().unwrap();
-    while let Some(undone) = serde_json::from_str::<serde_json::Value>(
-        &user.run(&["undo", "last", "--json"]).stdout,
-    )
-    .unwrap()["writes"]
-        .as_u64()
-        .filter(|undone| *undone > 0)
-    {
-        writes += undone;
-    }
+    writes += undo_everything(&user);
     wait_until(|| server.state().rows("write_log").len() as u64 == writes);
-    while user.run(&["undo", "last"]).code == 0 {}
+    undo_everything(&user);
     assert_eq!(server.state().files(), start);
 }
 

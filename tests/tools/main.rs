@@ -4,6 +4,7 @@
 mod browser;
 mod mcp_peers;
 mod ocr;
+#[allow(dead_code, reason = "the first tier uses the rest")]
 #[path = "../cli/pdfs.rs"]
 mod pdfs;
 #[allow(dead_code, reason = "the first tier uses the rest")]
