@@ -16,7 +16,7 @@ import workloads
 from measure import Command, Failure, Side, expect, interleave
 from workloads import PART, fresh, kept
 
-CALLS = 2000
+CALLS = 1000
 LATENCY_MS = 50
 Record = dict[str, Any]
 
