@@ -85,9 +85,13 @@ impl Texts {
         let seen = Identity::of(path, &fs::symlink_metadata(path)?)?;
         let layer = self.cache.get(&seen);
         let is_scan = |outcome: &Outcome| with_ocr && *outcome == Err(Reason::Scan);
+        let is_known_scan = layer.as_ref().is_some_and(is_scan);
         let by_ocr = || with_ocr.then(|| self.cache.get(&seen.by_ocr()))?;
         if let Some(outcome) = layer.filter(|outcome| !is_scan(outcome)).or_else(by_ocr) {
             return outcome;
+        }
+        if is_known_scan && ocr_tools_missing().contains(&ocr::TESSERACT) {
+            return Err(Reason::NeedsOcr);
         }
         let file = open(path)?;
         let unchanged = || match Identity::of(path, &file.metadata()?)? == seen {

@@ -7,7 +7,7 @@ use std::{env, thread};
 use super::limits::MAX_OCR_PAGES;
 use super::reason::{Outcome, Reason};
 
-const TESSERACT: &str = "tesseract";
+pub const TESSERACT: &str = "tesseract";
 const PDFTOPPM: &str = "pdftoppm";
 /// Pixels along a page's longer side: about 250 dpi on A4, and no more memory for an A0 drawing.
 const PAGE_PIXELS: &str = "3000";

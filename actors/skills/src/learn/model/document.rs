@@ -74,7 +74,7 @@ impl Document {
             head: counted(words.get(..HEAD_WORDS).unwrap_or(&words), HEAD_WORDS, IN_HEAD),
             body: counted(&words, PAIRED_WORDS, 0),
             numbers,
-            date: Date::first_in(text),
+            date: Date::of(text),
         })
     }
 

@@ -11,6 +11,7 @@ use super::period::Period;
 /// The share of a family's dated documents that a reading of its periods must put where they are.
 const DATES_HOLD: f32 = 0.9;
 const MIN_DATED: usize = 3;
+const MOSTLY_DATED: f32 = 0.67;
 
 struct Member<'a> {
     id: &'a str,
@@ -64,10 +65,15 @@ impl<'a> Families<'a> {
         let (mut of, mut dated) = (Vec::new(), BTreeMap::<_, Vec<_>>::new());
         for example in examples {
             let (number, period) = places.get(example.folder).cloned().unwrap_or_default();
-            dated.entry(number).or_default().extend(example.document.date.zip(period));
+            dated.entry(number).or_default().extend(period.map(|period| (example.document.date, period)));
             of.push(number);
         }
-        for (number, dated) in dated.into_iter().filter(|(_, dated)| dated.len() >= MIN_DATED) {
+        for (number, all) in dated {
+            let dated: Vec<_> = all.iter().filter_map(|(date, period)| Some(((*date)?, period))).collect();
+            // Where many documents show no date, people do not file by it.
+            if dated.len() < MIN_DATED || (dated.len() as f32) < MOSTLY_DATED * all.len() as f32 {
+                continue;
+            }
             let hits =
                 |shift| dated.iter().filter(|(date, to)| date.lies_in(to, shift).contains(&true)).count();
             let most = (-11..12).map(hits).max().unwrap_or(0);
@@ -94,7 +100,7 @@ impl<'a> Families<'a> {
         }
         fitting.retain(|member| member.marks.len() == fullest.marks.len());
         if fullest.period.is_some() {
-            let date = document.date.ok_or("they are filed by date and it shows none")?;
+            let date = document.date.ok_or("they are filed by date and it shows no one date")?;
             let readings = |member: &Member| -> Vec<_> {
                 member
                     .period
@@ -120,7 +126,9 @@ impl<'a> Families<'a> {
                 Err("its heading lacks the word that theirs and their folder share".into())
             }
             [member] => match self.lineage.silent_rival(member.id, document) {
-                Some(rival) => Err(format!("it may as well belong in {rival}, which has few examples")),
+                Some(rival) => {
+                    Err(format!("it may as well belong in {rival}, and too few examples tell them apart"))
+                }
                 None => Ok(member.id),
             },
             _ => Err("several of their folders fit it".into()),

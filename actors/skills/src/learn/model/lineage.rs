@@ -9,6 +9,8 @@ use super::period::Period;
 
 /// The share of a folder's documents that must mention a word for it to be the folder's mark.
 const NEARLY_ALL: f32 = 0.8;
+/// Folders of a series hold the same kinds of document. With fewer examples, a likeness to one of them is chance.
+const MIN_IN_SERIES: usize = 10;
 
 pub(super) struct Lineage<'a> {
     below: HashMap<&'a str, Vec<&'a Document>>,
@@ -97,8 +99,8 @@ impl<'a> Lineage<'a> {
         })
     }
 
-    /// A folder beside `id`, or beside one above it, that may be the document's but has too few examples to
-    /// win a vote: the document names it, or the two are of one series and nothing tells them apart.
+    /// A folder beside `id`, or beside one above it, that may be the document's though there are too few
+    /// examples to show it: the document names it, or the two are of one series and nothing tells them apart.
     pub fn silent_rival(&self, id: &str, document: &Document) -> Option<&'a str> {
         steps(id).filter(|(_, name)| Period::of(name, None).is_none()).find_map(|(id, name)| {
             let (own, marks) = (self.below(id), self.marks(id));
@@ -115,7 +117,11 @@ impl<'a> Lineage<'a> {
                     }
             };
             let beside = self.children.get(split(id).0)?.iter();
-            beside.filter(|other| self.below(other.0).len() < VOTERS).find(is_rival).map(|other| other.0)
+            let is_thin = |(other, theirs): &&(&str, &str)| {
+                self.below(other).len() < VOTERS
+                    || own.len() < MIN_IN_SERIES && series(name) == series(theirs)
+            };
+            beside.filter(is_thin).find(is_rival).map(|other| other.0)
         })
     }
 }

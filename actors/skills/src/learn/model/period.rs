@@ -47,9 +47,10 @@ fn is_day(word: &str) -> bool {
 }
 
 impl Date {
-    pub fn first_in(text: &str) -> Option<Self> {
+    /// The first date of the text. With dates in several years, as in a comparison with last year, there is none.
+    pub fn of(text: &str) -> Option<Self> {
         let words: Vec<_> = words(text).take(DATED_WITHIN_WORDS).chain([""]).collect();
-        words.array_windows().find_map(|&[a, b, c]| {
+        let mut dates = words.array_windows().filter_map(|&[a, b, c]| {
             let (year, months) = match (year(a), year(b), year(c)) {
                 (Some(year), ..) if is_day(c) && b.len() == 2 => (year, [month(b)?; 2]),
                 (_, Some(year), _) => (year, [month_name(a)?; 2]),
@@ -64,7 +65,8 @@ impl Date {
                 _ => return None,
             };
             Some(Self(months.map(|month| year * 12 + month)))
-        })
+        });
+        dates.next().filter(|first| dates.all(|other| other.year() == first.year()))
     }
 
     pub fn year(self) -> i32 {
@@ -125,14 +127,15 @@ mod tests {
     fn dates_and_periods_are_read_as_people_write_them() {
         for (text, months) in [
             ("No. 17 of 2024-03-09", Some([2, 2])),
-            ("27th March 2024, due 1 May 2025", Some([2, 2])),
+            ("27th March 2024, due 1 May 2024", Some([2, 2])),
+            ("31 March 2023 and 31 March 2024", None),
             ("March 27, 2024", Some([2, 2])),
             ("27.03.2024", Some([2, 2])),
             ("04/03/2024", Some([2, 3])),
             ("27. März 2024", Some([0, 11])),
             ("Order 2024 for 12 brackets", None),
         ] {
-            assert_eq!(Date::first_in(text), months.map(|two| Date(two.map(|m| 2024 * 12 + m))), "{text}");
+            assert_eq!(Date::of(text), months.map(|two| Date(two.map(|m| 2024 * 12 + m))), "{text}");
         }
         let whole = Period(2024 * 12..2025 * 12);
         for (name, months) in [
