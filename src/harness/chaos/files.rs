@@ -21,6 +21,7 @@ use crate::harness::tap::{Operation, Tap, Tapped};
 
 pub const PART: &str = "AX-204";
 const OTHER_DEVICE: &str = "Accounts";
+const MADE_FOLDER: &str = "Accounts/Invoices";
 const ELSEWHERE: &str = "Desk";
 const FOLDERS: [&str; 5] = [OTHER_DEVICE, ELSEWHERE, "Drawings", "Incoming", "Quality"];
 /// Two go to a folder that has to be made, one to a folder that exists, and one to a person.
@@ -92,9 +93,9 @@ impl Files {
     }
 
     fn sync(&self) -> io::Result<()> {
-        let ids = self.snapshot().into_keys();
-        let used = Vec::from_iter(ids.map(|id| self.root.join(id).with_file_name("")));
-        let all = used.into_iter().chain(FOLDERS.map(|id| self.root.join(id))).chain([self.root.clone()]);
+        // The made folder counts even when it is empty, or a power cut would bring back what left it.
+        let made = Some(self.root.join(MADE_FOLDER)).filter(|folder| self.volume.stat(folder).is_ok());
+        let all = made.into_iter().chain(FOLDERS.map(|id| self.root.join(id))).chain([self.root.clone()]);
         self.memory.iter().try_for_each(|memory| all.clone().try_for_each(|it| memory.sync_folder(&it)))
     }
 
@@ -150,7 +151,8 @@ impl Tap for Files {
         let Operation::Change(change) = operation else { return };
         self.look_for_losses();
         let (state, mut notes) = (self.state(), self.notes.lock());
-        notes.log.push(format!("{change:?}"));
+        // Each play on real files has a root of its own.
+        notes.log.push(format!("{change:?}").replace(format!("{:?}", self.root).trim_matches('"'), ""));
         let seen = match change {
             Mutation::MakeFolder(folder) | Mutation::RemoveFolder(folder) => Seen::Folder(self.id(folder)),
             Mutation::Create(new) | Mutation::Rename(_, new) | Mutation::Link(_, new) => {

@@ -160,9 +160,10 @@ impl Ground for Rows {
 
     fn meddle(&self, file: &str, how: Meddling) -> Result<Option<Spot>> {
         let file = FileId::from(file);
-        let Spot { folder, mark } = self.spot(&file);
+        let Spot { mark, .. } = self.spot(&file);
         let changes = match how {
-            Meddling::Moves => json!({"folder_id": self.sample.folders.iter().find(|it| **it != folder)}),
+            // Always to the same folder. A second move could end where we had filed it, which is then rightly undone.
+            Meddling::Moves => json!({"folder_id": self.sample.folders.first()}),
             Meddling::Edits => json!({"description": format!("{mark} Checked.")}),
         };
         self.database.edit_as_other(&file, changes);
