@@ -14,12 +14,12 @@ pub mod output;
 mod plans;
 mod progress;
 mod register;
-pub mod runs;
-mod tools;
-pub mod waterfall;
 mod resume;
+pub mod runs;
 pub mod signal;
+mod tools;
 mod watch;
+pub mod waterfall;
 
 use clap::Parser;
 use supervision::{Code, Error, Result};

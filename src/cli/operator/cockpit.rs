@@ -9,8 +9,8 @@ use serde::Serialize;
 use supervision::{Error, Result};
 
 use super::layout::section;
-pub use super::look::{Question, Site, glance};
 use super::look::questions;
+pub use super::look::{Question, Site, glance};
 use crate::cli::output::{BAD, BOLD, DIM, local};
 use crate::cli::runs::summary::{self, Summary};
 use crate::settings::Settings;

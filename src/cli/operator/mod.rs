@@ -71,7 +71,9 @@ pub async fn run(app: &App, command: OperatorCommand) -> Result<Exit> {
             out.show(&daily, || daily.text());
             daily.ok
         }
-        OperatorCommand::Cockpit { web: true, port } => return crate::cockpit::serve(app, port.unwrap_or(0)).await,
+        OperatorCommand::Cockpit { web: true, port } => {
+            return crate::cockpit::serve(app, port.unwrap_or(0)).await;
+        }
         OperatorCommand::Cockpit { .. } => {
             let cockpit = app.with_progress(cockpit::gather(settings)).await?;
             out.show(&cockpit, || cockpit.text());
