@@ -35,6 +35,16 @@ fn each_question_is_asked_once_and_closed_by_an_answer_a_dismissal_or_by_hand() 
 }
 
 #[test]
+fn no_question_suggests_a_superseded_folder() {
+    let user = crate::support::User::new().flags(&["--root", "shop"]);
+    user.json(&["demo", "shop"], 0);
+    user.json(&["tidy", "--apply"], 0);
+    let questions = user.json(&["inbox", "list"], 0)["questions"].take();
+    let guesses: String = questions.as_array().unwrap().iter().map(|it| it["guesses"].to_string()).collect();
+    assert!(guesses.contains("Mill Certs") && !guesses.contains("Superseded"), "{guesses}");
+}
+
+#[test]
 fn an_answer_can_neither_leave_the_root_nor_replace_a_file() {
     let share = Share::new();
     share.file("Incoming/a.bin", "new").file("Sales/a.bin", "old");

@@ -21,7 +21,7 @@ fn browse(arguments: &[&str]) -> String {
 
 #[test]
 fn a_dropped_file_is_asked_about_answered_in_the_browser_and_undone() {
-    let user = User::new().flags(&["--root", "drive"]);
+    let user = User::new().env("PATH", &std::env::var("PATH").unwrap()).flags(&["--root", "drive"]);
     user.save("drive/filing.toml", "settle_seconds = 1");
     user.save("drive/Sales/offer.txt", "An offer.");
     std::fs::create_dir(user.path("drive/Incoming")).unwrap();

@@ -36,9 +36,9 @@ pub(super) fn record(action: Action, status: Status) -> Record {
 impl Decision<'_> {
     fn guesses(&self) -> Vec<Place> {
         let mut guesses = Vec::new();
-        for place in
-            self.clues.iter().flat_map(|clue| clue.folder.iter().chain(&clue.guesses)).map(|to| to.place())
-        {
+        let folders = self.clues.iter().flat_map(|clue| clue.folder.iter().chain(&clue.guesses));
+        // A guess is one click from being taken, and only a release supersedes a drawing.
+        for place in folders.filter(|to| !crate::names::is_superseded_folder(&to.name)).map(|to| to.place()) {
             if guesses.len() < MAX_GUESSES && !guesses.contains(&place) {
                 guesses.push(place);
             }
