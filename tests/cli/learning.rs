@@ -144,6 +144,16 @@ fn the_document_names_its_supplier_and_its_year() {
 }
 
 #[test]
+fn a_supplier_that_is_only_mentioned_is_not_the_sender() {
+    let mut office = Office::new(3);
+    for who in ["Acme", "Zenk"] {
+        office.fill(&format!("Bills/{who}"), 6, INVOICE, who, "2024");
+    }
+    office.arrive(1, INVOICE, "Acme", "2024").arrive(2, INVOICE, "Crux, Acme Road", "2024");
+    office.expect(&[Ok("Bills/Acme"), Err("in another place")]);
+}
+
+#[test]
 fn only_what_people_filed_is_evidence() {
     let mut office = Office::usual(4);
     let rule = "[[doc_type]]\nname = 'pay'\npatterns = ['^scan[123]']\nfolder = 'Pay'";
@@ -151,6 +161,10 @@ fn only_what_people_filed_is_evidence() {
     (1..=4).for_each(|number| _ = office.arrive(number, PAYSLIP, "", ""));
     office.run(&["tidy", "--apply"]);
     office.expect(&[Err("")]);
+    let (pay, renamed) = (office.share.root.join("Pay"), office.share.root.join("Salaries"));
+    std::fs::rename(&pay, &renamed).unwrap();
+    office.expect(&[Err("")]);
+    std::fs::rename(&renamed, &pay).unwrap();
 
     // One answer and two corrections by hand make three examples.
     office.run(&["inbox", "resolve", "scan4.txt", "--to", "Wages"]);

@@ -103,7 +103,7 @@ pub(crate) fn examples<'a>(facts: &Facts<'a>) -> Vec<&'a File> {
     let folders = teaching(facts);
     let is_example = |file: &&File| {
         file.folder.as_ref().is_some_and(|folder| folders.contains_key(folder.as_str()))
-            && !facts.context.past.filed.contains(&file.id)
+            && !facts.is_unconfirmed(file)
     };
     balanced(facts.listing.files.iter().filter(is_example), MAX_EXAMPLES)
 }

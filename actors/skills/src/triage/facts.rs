@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use drive::{About, File, Folder, FolderId, Listing, NOTE_MARK, path, text};
+use drive::{About, File, Folder, FolderId, Listing, NOTE_MARK, Stamp, path, text};
 use supervision::{Code, Error, Result};
 
 use crate::lookup::{Folders, is_superseded, row};
@@ -26,6 +26,8 @@ pub(crate) struct Facts<'a> {
     /// The folders whose files set an example.
     pub homes: HashMap<&'a FolderId, &'a Folder>,
     seat: Option<&'a str>,
+    /// By name, what we filed in folders that are gone. Renaming a folder confirms nothing in it.
+    adrift: HashMap<&'a str, Vec<&'a Stamp>>,
 }
 
 impl<'a> Facts<'a> {
@@ -48,6 +50,15 @@ impl<'a> Facts<'a> {
         }
         let (contents, seat) = (about.contents, about.seat.as_ref().map(|seat| seat.id.as_str()));
         let (tidied, covered) = Default::default();
+        let mut adrift = HashMap::<_, Vec<_>>::new();
+        for (from, moves) in &context.past.moved_from {
+            let name = path::split(from.as_str()).1;
+            for (stamp, to) in moves.iter().filter(|(_, to)| folders.get(&to.id).is_none()) {
+                if context.past.filed.contains(&path::join(&to.id, name).into()) {
+                    adrift.entry(name).or_default().push(stamp);
+                }
+            }
+        }
         Self {
             listing,
             all_folders,
@@ -61,7 +72,15 @@ impl<'a> Facts<'a> {
             covered,
             homes,
             seat,
+            adrift,
         }
+    }
+
+    /// Whether we filed it on a folder drive, and no person has confirmed that.
+    pub fn is_unconfirmed(&self, file: &File) -> bool {
+        let stamps = self.adrift.get(path::split(file.id.as_str()).1);
+        self.context.past.filed.contains(&file.id)
+            || stamps.is_some_and(|stamps| stamps.contains(&&file.stamp()))
     }
 
     /// A folder by its path, its name if no other has that, or its id.
@@ -134,8 +153,7 @@ impl<'a> Facts<'a> {
     pub fn voting_from(&self, file: &File) -> Option<&'a Folder> {
         let row = row(file);
         let edited = row.updated_by.as_deref().zip(self.seat).is_some_and(|(editor, seat)| editor != seat);
-        let ours =
-            self.context.past.filed.contains(&file.id) || (!edited && row.description.contains(NOTE_MARK));
+        let ours = self.is_unconfirmed(file) || (!edited && row.description.contains(NOTE_MARK));
         self.homes.get(file.folder.as_ref()?).copied().filter(|_| !row.trashed && !row.withheld && !ours)
     }
 }

@@ -41,7 +41,7 @@ impl<'f, 'a> Standing<'f, 'a> {
         let own = issued.clone().filter(|(_, old)| old.same_part(new));
         let mut variants =
             issued.filter(|(file, old)| !old.same_part(new) && facts.voting_from(file).is_some());
-        let is_known = own.clone().any(|(file, _)| !facts.context.past.filed.contains(&file.id));
+        let is_known = own.clone().any(|(file, _)| !facts.is_unconfirmed(file));
         if let Some((file, _)) = variants.next().filter(|_| !is_known) {
             let id = text::error(file.id.as_str());
             standing.doubt = Some(format!("It may be the part that is filed as {id}, or a variant of it."));

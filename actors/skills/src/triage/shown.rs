@@ -45,8 +45,7 @@ impl<'a> Known<'a> {
         self.parts.get_or_init(|| {
             let (facts, mut parts) = (self.facts, HashMap::<_, Vec<_>>::new());
             for (file, drawing) in names::read_all(&facts.listing.files, facts.rules.drawings()) {
-                let is_filed =
-                    !facts.tree.is_incoming(file.id.as_str()) && !facts.context.past.filed.contains(&file.id);
+                let is_filed = !facts.tree.is_incoming(file.id.as_str()) && !facts.is_unconfirmed(file);
                 if is_filed && drawing.status != Status::Draft {
                     parts.entry(TitleBlock::key(&drawing.code)).or_default().push((file, drawing));
                 }

@@ -20,6 +20,8 @@ pub struct Document {
     pub(super) body: Vec<(Term, f32)>,
     /// Sorted. They tell no kinds of document apart, but a folder may be named after one.
     numbers: Vec<Term>,
+    /// The heading's words, in order.
+    opening: Vec<Term>,
     pub(super) date: Option<Date>,
 }
 
@@ -74,6 +76,7 @@ impl Document {
             head: counted(words.get(..HEAD_WORDS).unwrap_or(&words), HEAD_WORDS, IN_HEAD),
             body: counted(&words, PAIRED_WORDS, 0),
             numbers,
+            opening: words.iter().copied().take(HEAD_WORDS).collect(),
             date: Date::of(text),
         })
     }
@@ -81,6 +84,13 @@ impl Document {
     /// Whether it mentions all of `marks`.
     pub(super) fn bears(&self, marks: &[Term]) -> bool {
         marks.iter().all(|mark| has(&self.body, *mark) || self.numbers.binary_search(mark).is_ok())
+    }
+
+    /// How far into its heading one must read to have seen them all.
+    pub(super) fn reach(&self, marks: &[Term]) -> Option<usize> {
+        marks
+            .iter()
+            .try_fold(0, |reach, mark| Some(self.opening.iter().position(|word| word == mark)?.max(reach)))
     }
 
     /// Whether its heading does.

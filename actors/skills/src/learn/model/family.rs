@@ -18,6 +18,8 @@ struct Member<'a> {
     period: Option<Period>,
     /// The words of its path that a document must mention to be filed here.
     marks: Vec<Term>,
+    /// It is one of several that are named after somebody, such as a supplier.
+    named: bool,
 }
 
 #[derive(Default)]
@@ -30,6 +32,8 @@ struct Family<'a> {
 pub(super) struct Families<'a> {
     families: Vec<Family<'a>>,
     lineage: Lineage<'a>,
+    /// For a name that its examples all have in their headings, the furthest that it stands in them.
+    reach: HashMap<Vec<Term>, Option<usize>>,
     /// The family of each example.
     pub of: Vec<usize>,
 }
@@ -42,7 +46,8 @@ impl<'a> Families<'a> {
         let (mut families, mut numbers, mut places) = (Vec::<Family>::new(), HashMap::new(), HashMap::new());
         let mut marks = HashMap::new();
         for &id in folders {
-            let (mut member, mut pattern) = (Member { id, period: None, marks: Vec::new() }, String::new());
+            let (mut member, mut pattern) =
+                (Member { id, period: None, marks: Vec::new(), named: false }, String::new());
             for (above, name) in steps(id) {
                 let is_named = named.contains(above);
                 if let Some((period, rest)) = Period::of(name, member.period.as_ref()) {
@@ -52,6 +57,7 @@ impl<'a> Families<'a> {
                     }
                     continue;
                 }
+                member.named |= is_named;
                 pattern += &format!("/{}", if is_named { "" } else { name });
                 if is_named || !lineage.below(above).is_empty() {
                     member.marks.extend(marks.entry(above).or_insert_with(|| lineage.marks(above)).iter());
@@ -61,6 +67,15 @@ impl<'a> Families<'a> {
             families.resize_with(families.len().max(number + 1), Family::default);
             places.insert(id, (number, member.period.clone()));
             families[number].members.push(member);
+        }
+        let members = families.iter().flat_map(|family| &family.members).filter(|member| member.named);
+        let names: HashMap<_, _> = members.map(|member| (member.id, &member.marks)).collect();
+        let mut reach = HashMap::new();
+        for (example, &name) in
+            examples.iter().filter_map(|example| Some((example, names.get(example.folder)?)))
+        {
+            let furthest: &mut Option<usize> = reach.entry(name.clone()).or_insert(Some(0));
+            *furthest = furthest.zip(example.document.reach(name)).map(|(before, own)| before.max(own));
         }
         let (mut of, mut dated) = (Vec::new(), BTreeMap::<_, Vec<_>>::new());
         for example in examples {
@@ -84,7 +99,7 @@ impl<'a> Families<'a> {
                 .filter(|&shift| holds && hits(shift) == most && (shift == 0 || !is_calendar))
                 .collect();
         }
-        Self { families, lineage, of }
+        Self { families, lineage, reach, of }
     }
 
     /// The one folder of the family for `document`, or why there is none. The reason follows "but".
@@ -97,6 +112,12 @@ impl<'a> Families<'a> {
         };
         if fitting.iter().any(|member| member.marks.iter().any(|word| !fullest.marks.contains(word))) {
             return Err("it mentions the names of several folders".into());
+        }
+        // A name further down than in any of that sender's documents is an address or an item, not the sender.
+        if let Some(&Some(usual)) = self.reach.get(&fullest.marks)
+            && document.reach(&fullest.marks).is_none_or(|reach| reach > usual)
+        {
+            return Err("it has their folder's name in another place than they do".into());
         }
         fitting.retain(|member| member.marks.len() == fullest.marks.len());
         if fullest.period.is_some() {

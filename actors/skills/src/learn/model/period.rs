@@ -46,6 +46,15 @@ fn is_day(word: &str) -> bool {
     number(word.trim_end_matches(char::is_alphabetic), 1..32).is_some()
 }
 
+/// The year of `04/01/25`. Such a date is too unsure to file by, and sure enough to cast doubt on another.
+fn short_year(word: &str) -> Option<i32> {
+    let word = word.trim_matches(|c: char| !c.is_ascii_digit());
+    let parts: Vec<_> = word.split(['/', '.', '-']).collect();
+    let [a, b, year] = parts[..] else { return None };
+    let is_date = is_day(a) && is_day(b) && year.len() == 2 && (word.contains('/') || word.len() == 8);
+    number(year, 0..100).filter(|_| is_date)
+}
+
 impl Date {
     /// The first date of the text. With dates in several years, as in a comparison with last year, there is none.
     pub fn of(text: &str) -> Option<Self> {
@@ -66,7 +75,9 @@ impl Date {
             };
             Some(Self(months.map(|month| year * 12 + month)))
         });
-        dates.next().filter(|first| dates.all(|other| other.year() == first.year()))
+        let mut short_years = text.split_whitespace().take(DATED_WITHIN_WORDS).filter_map(short_year);
+        let first = dates.next().filter(|first| dates.all(|other| other.year() == first.year()))?;
+        short_years.all(|year| year == first.year() % 100).then_some(first)
     }
 
     pub fn year(self) -> i32 {
@@ -129,6 +140,8 @@ mod tests {
             ("No. 17 of 2024-03-09", Some([2, 2])),
             ("27th March 2024, due 1 May 2024", Some([2, 2])),
             ("31 March 2023 and 31 March 2024", None),
+            ("Date: 04/01/25. Your order of 12 December 2024", None),
+            ("Item 1.2.10 of 27 March 2024, due 9/4/24", Some([2, 2])),
             ("March 27, 2024", Some([2, 2])),
             ("27.03.2024", Some([2, 2])),
             ("04/03/2024", Some([2, 3])),
