@@ -82,7 +82,7 @@ pub async fn find(app: &App, part: String, revision: Option<String>) -> Result<E
 pub async fn tidy(app: &App, folder: Option<String>, file: Option<String>, apply: bool) -> Result<Exit> {
     let folder = folder.map(|folder| app.settings.id_of(&folder));
     let call = skill(Skill::TriageFolder, json!({"folder_name": folder, "file": file}))?;
-    let writes = apply || app.settings.options.permission_mode.is_some_and(|mode| mode != Mode::ReadOnly);
+    let writes = apply || app.settings.options.names_a_writing_mode();
     let job = Job { command: "tidy", writes, folders: Vec::from_iter(folder), ..Job::default() };
     Ok(app.conclude(&app.call(job, call).await?))
 }
@@ -120,9 +120,7 @@ pub async fn undo(app: &App, run: &str, file: Option<String>, preview: bool, yes
         let Some(run) = heading.and_then(|record| record.text("run")) else {
             return Ok(app.conclude(&shown));
         };
-        let mut steps = shown.records.clone();
-        steps.iter_mut().take(1).for_each(|heading| _ = heading.details.insert("asking".into(), true.into()));
-        if !output::confirm_steps(&steps, "Undo this run?") {
+        if !output::confirm_steps(&guard::asking(&shown.records), "Undo this run?") {
             output::aside("Nothing was changed.");
             return Ok(Exit::Done);
         }

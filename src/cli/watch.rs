@@ -10,7 +10,7 @@ use std::time::{Duration, Instant, SystemTime};
 
 use agent::{Report, Run, Target};
 use drive::{Action, Record, Status, text};
-use guard::{Call, Mode};
+use guard::Call;
 use notify::Watcher;
 use serde_json::json;
 use skills::Request;
@@ -76,8 +76,7 @@ fn has_news(before: &BTreeSet<Seen>, now: &BTreeSet<Seen>, something_held: bool)
 }
 
 pub async fn run(app: &App, args: WatchArgs) -> Result<Exit> {
-    let writes =
-        args.apply || app.settings.options.permission_mode.is_some_and(|mode| mode != Mode::ReadOnly);
+    let writes = args.apply || app.settings.options.names_a_writing_mode();
     let configure = || {
         let config = app.settings.run_config(Job { command: "watch", writes, ..Job::default() })?;
         let Target::Folder(setup) = &config.target else {

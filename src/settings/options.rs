@@ -91,6 +91,13 @@ pub struct Options {
     pub json: bool,
 }
 
+impl Options {
+    /// For `tidy` and `watch`, naming such a mode is asking for the plan to be applied.
+    pub fn names_a_writing_mode(&self) -> bool {
+        self.permission_mode.is_some_and(|mode| mode != Mode::ReadOnly)
+    }
+}
+
 fn scoped(text: &str) -> Result<String, String> {
     let is_digest = |digest: &str| digest.len() == 64 && digest.bytes().all(|byte| byte.is_ascii_hexdigit());
     let sound = text

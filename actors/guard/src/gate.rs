@@ -10,7 +10,7 @@ use supervision::{Code, Error, Result};
 use crate::approvals::{self, Decision, Ledger, Request};
 use crate::dispatch::Visit;
 use crate::policy::{Basis, Reach, Verdict, decide};
-use crate::{Done, Subject};
+use crate::{Done, Subject, records};
 
 /// Shows a person what a call would do, and blocks until they say yes or no.
 pub type Prompter = Arc<dyn Fn(&Subject, &[Record]) -> bool + Send + Sync>;
@@ -33,18 +33,13 @@ pub(crate) async fn pass(
         }
         verdict => verdict,
     };
-    let asking = || {
-        let mut steps = steps.to_vec();
-        steps.iter_mut().take(1).for_each(|heading| _ = heading.details.insert("asking".into(), true.into()));
-        steps
-    };
     let basis = match (verdict, setup.prompter.clone()) {
         (Verdict::Allow(_), _) if reach == Reach::Reads => return Ok(()),
         (Verdict::Allow(basis), _) => basis,
         (Verdict::Deny(denial), _) => return Err(denial),
-        (Verdict::Ask, None) => return Err(hold(visit, subject, &asking(), done).await?),
+        (Verdict::Ask, None) => return Err(hold(visit, subject, &records::asking(steps), done).await?),
         (Verdict::Ask, Some(prompter)) => {
-            let (shown, steps) = (subject.clone(), asking());
+            let (shown, steps) = (subject.clone(), records::asking(steps));
             if !tokio::task::spawn_blocking(move || prompter(&shown, &steps)).await.unwrap_or(false) {
                 let message = format!("You declined {}, so nothing was changed.", subject.tool);
                 return Err(Error::new(Code::ApprovalRejected, message, "Run it again to be asked again."));

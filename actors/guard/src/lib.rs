@@ -28,4 +28,4 @@ pub use actor::{Guard, Setup};
 pub use call::{APPLY_PLAN, Call, Caller, Done, MOVE_FILE, UNDO_RUN, UndoTarget, WRITE_TOOLS};
 pub use gate::Prompter;
 pub use policy::{Mode, Policy, Subject};
-pub use records::preview;
+pub use records::{asking, preview};

@@ -18,6 +18,15 @@ pub fn preview(id: &PlanId, plan: &Plan) -> Vec<Record> {
     [apply_heading(Some(id), "plan")].into_iter().chain(moves).chain(escalations).collect()
 }
 
+/// A preview as it is put to a person for a yes or no, so without advice on how to apply it.
+pub fn asking(steps: &[Record]) -> Vec<Record> {
+    let mut steps = steps.to_vec();
+    if let Some(heading) = steps.first_mut() {
+        heading.details.insert("asking".into(), true.into());
+    }
+    steps
+}
+
 pub(crate) fn apply_heading(id: Option<&PlanId>, mode: &str) -> Record {
     Record::new(TRIAGE, Action::Apply, Status::Info).with("plan", id).with("mode", mode)
 }
