@@ -84,18 +84,22 @@ fn questions(open: &[Value]) -> String {
         return "No question is open. `files-agent tidy --apply` asks about what it cannot file.".into();
     }
     let text = |value: &Value| line(value.as_str().unwrap_or_default(), 1500);
+    // A run of spaces is part of the name.
+    let pasted = |id: &Value| {
+        super::output::quoted(&drive::text::clean(id.as_str().unwrap_or_default()).replace('\n', " "))
+    };
     let entry = |question: &Value| {
         let answer = match &question["guesses"][0] {
             _ if question["release"] == true => "--release".into(),
             Value::Null => "--to FOLDER".into(),
-            guess => format!("--to {}", super::output::quoted(&text(guess))),
+            guess => format!("--to {}", pasted(guess)),
         };
         let (file, asked) = (text(&question["file"]), text(&question["asked_at"]));
         format!(
             "{WARN}{file}{WARN:#}  {DIM}asked {}{DIM:#}\n    {}\n    {DIM}files-agent inbox resolve {} {answer}{DIM:#}\n\n",
             asked.split('T').next().unwrap_or_default(),
             text(&question["reason"]),
-            super::output::quoted(&file),
+            pasted(&question["file"]),
         )
     };
     format!(

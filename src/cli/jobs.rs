@@ -5,11 +5,13 @@ use std::sync::Arc;
 
 use agent::{Paused, Report, Run, RunConfig};
 use drive::Action;
+use drive::text::fold;
 use guard::{Call, Mode, Prompter, UndoTarget};
 use serde_json::{Value, json};
 use skills::{Request, Skill};
 use supervision::{Code, Error, Result};
 
+use super::operator::cockpit::glance;
 use super::{App, Exit, output, resume};
 use crate::settings::Job;
 
@@ -83,8 +85,16 @@ pub async fn tidy(app: &App, folder: Option<String>, file: Option<String>, apply
     let folder = folder.map(|folder| app.settings.id_of(&folder));
     let call = skill(Skill::TriageFolder, json!({"folder_name": folder, "file": file}))?;
     let writes = apply || app.settings.options.names_a_writing_mode();
-    let job = Job { command: "tidy", writes, folders: Vec::from_iter(folder), ..Job::default() };
-    Ok(app.conclude(&app.call(job, call).await?))
+    let mut folders = Vec::from_iter(folder.clone());
+    // The skill finds a folder by its bare name too, and the scope knows only paths.
+    if let Some((name, root)) = folder.zip(app.settings.root().ok().flatten())
+        && !root.join(&name).is_dir()
+    {
+        let all =
+            glance(app.settings.look_config("tidy")?, async |run: &Run| run.reader.folders().await).await?;
+        folders.extend(all.iter().filter(|one| fold(&one.name) == fold(&name)).map(|one| one.id.to_string()));
+    }
+    Ok(app.conclude(&app.call(Job { command: "tidy", writes, folders, ..Job::default() }, call).await?))
 }
 
 pub async fn duplicates(app: &App, folder: Option<String>) -> Result<Exit> {

@@ -1,12 +1,11 @@
 //! `plans list` and `plans show`. They read our own state and never the drive.
 
 use guard::plans;
-use jiff::tz::TimeZone;
 use serde_json::json;
 use supervision::Result;
 
 use super::args::PlansCommand;
-use super::output::{DIM, table};
+use super::output::{DIM, local, table};
 use super::{App, Exit};
 
 pub fn run(app: &App, command: Option<PlansCommand>) -> Result<Exit> {
@@ -21,12 +20,10 @@ pub fn run(app: &App, command: Option<PlansCommand>) -> Result<Exit> {
                 })
             });
             let rows = saved.iter().map(|saved| {
-                let made =
-                    saved.created_at.to_zoned(TimeZone::system()).strftime("%Y-%m-%d %H:%M").to_string();
                 let (moves, escalations) = (saved.plan.moves.len(), saved.plan.escalations.len());
                 [
                     saved.id.to_string(),
-                    made,
+                    local(saved.created_at),
                     moves.to_string(),
                     escalations.to_string(),
                     saved.plan.drive.clone(),

@@ -40,8 +40,6 @@ pub async fn keep(app: &App, report: &Report, asked: Option<(String, bool)>) -> 
         fixture: pinned(options.fixture),
         model_script: pinned(options.model_script),
         config: pinned(options.config),
-        // An advance approval that this run has used must not come back with the next.
-        approve_scoped: Vec::new(),
         ..options
     };
     let conversation = asked.zip(report.paused.clone()).map(|((question, apply), paused)| Conversation {

@@ -114,10 +114,7 @@ pub async fn run(app: &App, args: WatchArgs) -> Result<Exit> {
                 (config, watched) = configure()?;
                 // Made anew each time, since a folder that was unmounted or replaced sends no more events.
                 events = (!args.no_events).then(|| listen(&watched, &woken)).flatten();
-                Ok(Run::start(config)
-                    .await?
-                    .call(Call::Skill(Request::TriageFolder { folder_name: None, file: None }))
-                    .await)
+                Ok(Run::start(config).await?.call(Call::Skill(Request::TIDY)).await)
             };
             let report: Result<Report> = tidy.await;
             let error = report.as_ref().map_or_else(Some, |report| report.error.as_ref());

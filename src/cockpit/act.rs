@@ -40,7 +40,7 @@ pub async fn perform(settings: &Settings, fields: &Fields) -> Outcome {
     let optional = |name| fields.get(name).map(|value| value.trim().to_string());
     let (command, write) = match needed("do")? {
         "plan" => {
-            let triage = Request::TriageFolder { folder_name: None, file: None };
+            let triage = Request::TIDY;
             return call(settings, "tidy", false, Call::Skill(triage)).await.map(Shown::Plan);
         }
         verdict @ ("approve" | "reject") => {

@@ -49,6 +49,8 @@ pub async fn gather(settings: &Settings, from: usize) -> Result<View> {
     };
     let cards = questions.into_iter().zip(texts).map(card).collect();
     let folders = folders.iter().filter(|folder| !folder.archived && folder.id.as_str() != drive::path::ROOT);
+    let typed =
+        |folder: &drive::Folder| folder.disk.map_or_else(|| folder.place().name, |_| folder.id.to_string());
 
     let mut moves = match &cockpit.site {
         Some(site) => Activity::read(&settings.store, &site.drive)?.moves,
@@ -58,7 +60,7 @@ pub async fn gather(settings: &Settings, from: usize) -> Result<View> {
     let runs = moves.chunk_by(|one, next| one.run == next.run).rev().take(UNDOABLE_RUNS);
     Ok(View {
         undoable: runs.filter_map(|moves| Some((moves.first()?.run.clone(), moves.to_vec()))).collect(),
-        folders: folders.take(FOLDER_CHOICES).map(|folder| folder.place().name).collect(),
+        folders: folders.take(FOLDER_CHOICES).map(typed).collect(),
         cockpit,
         from,
         cards,

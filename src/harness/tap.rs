@@ -78,10 +78,6 @@ impl Log for TappedLog {
     fn sync(&mut self) -> io::Result<()> {
         self.tap.around(&Operation::State(&self.path), || self.log.sync())
     }
-
-    fn hold(&mut self) {
-        self.log.hold();
-    }
 }
 
 impl Tapped<Arc<dyn Volume>> {

@@ -1,7 +1,6 @@
 //! The run behind a server, and its replacement when the rules change or an actor is down for good.
 //!
-//! Invariant: a new run refunds nothing. It is on the same drive, starts with the old one's spend, and gets only
-//! the advance approvals that are still unused.
+//! Invariant: a new run refunds nothing. It is on the same drive, and starts with the old one's spend.
 
 use std::io::ErrorKind;
 use std::path::PathBuf;
@@ -19,7 +18,7 @@ use tokio::sync::{OnceCell, RwLock, RwLockReadGuard};
 use tracing::{Instrument, Span};
 
 use crate::cli::output;
-use crate::settings::{Job, MAX_FILE_BYTES, Options, RULES_FILE, Settings};
+use crate::settings::{Job, Options, Settings};
 
 /// How long a listing of the tools waits for the drive's own.
 const LISTING_PATIENCE: Duration = Duration::from_secs(5);
@@ -30,7 +29,7 @@ type RulesText = Result<String, ErrorKind>;
 pub struct Host {
     settings: Settings,
     mode: Mode,
-    rules_file: Option<PathBuf>,
+    root: Option<PathBuf>,
     pub sample: bool,
     ours: Registry,
     /// With the drive's own reads, once it has named them.
@@ -46,7 +45,6 @@ struct State {
     down: AtomicBool,
     stopped: bool,
     resumed: Option<(RunId, Cost)>,
-    scoped: Vec<String>,
 }
 
 fn config(settings: &Settings, mode: Mode) -> Result<RunConfig> {
@@ -56,13 +54,8 @@ fn config(settings: &Settings, mode: Mode) -> Result<RunConfig> {
     Ok(config)
 }
 
-fn rules_text(path: &Option<PathBuf>) -> RulesText {
-    let path = path.as_ref().ok_or(ErrorKind::NotFound)?;
-    // Opening a pipe of that name would wait for ever.
-    match path.metadata().map_err(|cause| cause.kind())?.is_file() {
-        true => store::read_saved(path, MAX_FILE_BYTES).map_err(|cause| cause.kind()),
-        false => Err(ErrorKind::InvalidInput),
-    }
+fn rules_text(root: &Option<PathBuf>) -> RulesText {
+    crate::settings::rules_text(root.as_ref().ok_or(ErrorKind::NotFound)?).map_err(|cause| cause.kind())
 }
 
 impl Host {
@@ -71,8 +64,7 @@ impl Host {
         let root = given.root()?;
         let mut settings = Settings::load(Options { root: root.clone(), ..given.options.clone() })?;
         settings.secrets = given.secrets.clone();
-        let rules_file = root.map(|root| root.join(RULES_FILE));
-        let rules = rules_text(&rules_file);
+        let rules = rules_text(&root);
         let first = match config(&settings, Mode::Prompt) {
             Err(shut)
                 if shut.code == Code::LiveWriteRefused && settings.options.permission_mode.is_none() =>
@@ -83,14 +75,13 @@ impl Host {
             }
             first => first?,
         };
-        let (mode, scoped, sample) =
-            (first.policy.mode, first.policy.scoped.clone(), first.target.kind() == "fake");
+        let (mode, sample) = (first.policy.mode, first.target.kind() == "fake");
         let about = if sample { "sample data".into() } else { text::error(&first.target.drive()) };
         let run = Some(Run::start(first).await?);
         output::aside(&format!("Serving {about} over MCP in {mode} mode."));
-        let state = State { run, rules, down: false.into(), stopped: false, resumed: None, scoped };
+        let state = State { run, rules, down: false.into(), stopped: false, resumed: None };
         let ours = Registry::new(Vec::new(), true);
-        Ok(Self { settings, mode, rules_file, sample, ours, all: OnceCell::new(), state: state.into() })
+        Ok(Self { settings, mode, root, sample, ours, all: OnceCell::new(), state: state.into() })
     }
 
     /// Without the drive's own reads if it cannot be reached.
@@ -143,12 +134,12 @@ impl Host {
             state.stopped || state.run.is_some() && !state.down.load(Relaxed) && state.rules == *rules
         };
         let state = self.state.read().await;
-        if is_current(&state, &rules_text(&self.rules_file)) {
+        if is_current(&state, &rules_text(&self.root)) {
             return (state, Ok(()));
         }
         drop(state);
         let mut state = self.state.write().await;
-        let rules = rules_text(&self.rules_file);
+        let rules = rules_text(&self.root);
         let ready = if is_current(&state, &rules) { Ok(()) } else { self.renew(&mut state, rules).await };
         (state.downgrade(), ready)
     }
@@ -159,7 +150,6 @@ impl Host {
             let down = state.down.swap(false, Relaxed).then(|| {
                 Error::new(Code::ActorDown, "An actor stayed down.", "The server went on in a new run.")
             });
-            state.scoped = run.guard.unused_approvals();
             let Report { run, mut cost, .. } = run.finish(down.clone()).await;
             if down.is_some() && cost == Cost::default() {
                 // The budget itself may be what is down, and an unknown spend counts as all of it.
@@ -168,7 +158,7 @@ impl Host {
             }
             state.resumed = Some((run, cost));
         }
-        (next.resumed, next.policy.scoped) = (state.resumed.clone(), state.scoped.clone());
+        next.resumed = state.resumed.clone();
         (state.run, state.rules) = (Some(Run::start(next).await?), rules);
         Ok(())
     }
@@ -194,7 +184,7 @@ fn inside_the_drive(call: Call) -> Result<Call> {
     use skills::Request::{FileContents, FindDuplicates, RemoveFile, TriageFolder};
     let paths = match &call {
         Call::Skill(FileContents { file } | RemoveFile { file }) => [Some(file), None],
-        Call::Skill(TriageFolder { folder_name, file }) => [folder_name.as_ref(), file.as_ref()],
+        Call::Skill(TriageFolder { folder_name, file, .. }) => [folder_name.as_ref(), file.as_ref()],
         Call::Skill(FindDuplicates { folder_name }) => [folder_name.as_ref(), None],
         _ => [None, None],
     };

@@ -1,13 +1,12 @@
 //! A call's outcome as a tool result. Many clients show a model only the text, so that holds all it needs to go on.
 
-use agent::summary;
+use agent::{SAMPLE, summary};
 use guard::Done;
 use rmcp::model::{CallToolResult, ContentBlock};
 use serde_json::{Map, Value};
 use supervision::Error;
 
 const NEXT_STEP: [&str; 5] = ["plan", "run", "writes", "error", "approval"];
-const SAMPLE: &str = "This is sample data, held in memory: no real drive was read or changed.";
 
 pub fn of(done: &Done, error: Option<Error>, sample: bool) -> CallToolResult {
     let mut structured = summary::for_client(done, error.as_ref());

@@ -16,14 +16,14 @@ use agent::RunConfig;
 use budget::{Caps, Cost};
 use drive::{Progress, RunId, Scope};
 use etcetera::BaseStrategy;
-use guard::{Mode, Policy};
+use guard::{Mode, Policy, Scoped};
 use store::Store;
 use supervision::{Code, Error, Result};
 use trace::Secrets;
 
 use self::config::Config;
 pub use self::options::{ModelKind, Options, TargetKind};
-pub use self::root::{RULES_FILE, rules};
+pub use self::root::{RULES_FILE, rules, rules_text};
 use self::vars::Vars;
 
 pub const MAX_FILE_BYTES: u64 = 1 << 20;
@@ -43,6 +43,7 @@ pub struct Settings {
     pub resumed: Option<(RunId, Cost)>,
     /// Chosen once, so that a watcher or a page stays on its drive when the `filing.toml` that implied it goes.
     chosen_root: Option<PathBuf>,
+    scoped: Scoped,
     cache: PathBuf,
     config: Config,
 }
@@ -93,6 +94,7 @@ impl Settings {
         let vars = vars.ok().filter(|_| faults.is_empty()).unwrap_or_default();
         Ok(Self {
             chosen_root: root::chosen(&options, &config),
+            scoped: Scoped::new(options.approve_scoped.clone().into()),
             options,
             store: Store::at(state_folder),
             secrets: Secrets::default(),
@@ -123,7 +125,7 @@ impl Settings {
         let folders = rules.incoming().iter().cloned().chain(job.folders).collect();
         let mut policy = Policy::new(mode, Scope { folders, ids });
         policy.applies_triage |= job.writes;
-        policy.scoped.clone_from(&self.options.approve_scoped);
+        policy.scoped = self.scoped.clone();
         let config = RunConfig::new(job.command, target, policy, rules, self.store.clone());
         Ok(RunConfig {
             caps: self.caps(job.question.is_some())?,

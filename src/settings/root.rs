@@ -4,6 +4,7 @@ use std::io::ErrorKind;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
+pub use folder::RULES_FILE;
 use folder::text::Texts;
 use skills::Rules;
 use supervision::{Code, Error, Result};
@@ -11,8 +12,6 @@ use supervision::{Code, Error, Result};
 use super::config::Config;
 use super::vars::Vars;
 use super::{MAX_FILE_BYTES, Options, Settings};
-
-pub const RULES_FILE: &str = "filing.toml";
 
 pub(super) fn chosen(options: &Options, config: &Config) -> Option<PathBuf> {
     let another_drive = options.target.is_some() || options.fixture.is_some() || options.business.is_some();
@@ -32,6 +31,15 @@ pub(super) fn trusted_vars(options: &Options, config: &Config, warnings: &mut Ve
     Vars::load(path, warnings)
 }
 
+pub fn rules_text(root: &Path) -> std::io::Result<String> {
+    let path = root.join(RULES_FILE);
+    // Opening a pipe of that name would wait for ever.
+    match path.metadata()?.is_file() {
+        true => store::read_saved(&path, MAX_FILE_BYTES),
+        false => Err(std::io::Error::other("it is not a regular file")),
+    }
+}
+
 pub fn rules(root: &Path) -> Result<Rules> {
     let path = root.join(RULES_FILE);
     if let Err(cause) = root.read_dir() {
@@ -42,12 +50,7 @@ pub fn rules(root: &Path) -> Result<Rules> {
             "Check that it is mounted and that this account may open it.",
         ));
     }
-    // Opening a pipe of that name would wait for ever.
-    let read = path.metadata().and_then(|file| match file.is_file() {
-        true => store::read_saved(&path, MAX_FILE_BYTES),
-        false => Err(std::io::Error::other("it is not a regular file")),
-    });
-    match read {
+    match rules_text(root) {
         Ok(text) => Rules::for_folder(Some((&text, &path))),
         Err(cause) if cause.kind() == ErrorKind::NotFound => Rules::for_folder(None),
         Err(cause) => {

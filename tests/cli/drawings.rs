@@ -110,6 +110,37 @@ fn a_refusal_names_its_remedy_and_a_preliminary_issue_says_so() {
 }
 
 #[test]
+fn an_empty_drawing_and_a_later_paper_are_mentioned() {
+    let share = drive(&["D/K-210_RevB.pdf", "D/K-210_RevD_BOM.pdf", "D/Quote K-210 Rev E.pdf"]);
+    let report = share.file("D/K-210_RevC.pdf", "").user.json(&["find", "K-210"], 0);
+    let warnings = [
+        "D/K-210_RevC.pdf is an empty file.",
+        "D/K-210_RevD_BOM.pdf is read as no drawing, but names revision D.",
+    ];
+    assert_eq!(report["records"][0]["details"]["warnings"], json!(warnings));
+    assert_eq!(register(&share)[0]["problems"], json!(warnings));
+}
+
+#[test]
+#[cfg(unix)]
+fn a_link_that_may_lead_to_a_newer_revision_is_a_refusal() {
+    for (link, exit) in [
+        ("D/K-210_RevC.pdf", 1),
+        ("D/Released", 1),
+        ("K-210", 1),
+        ("D/K-210_RevA.pdf", 0),
+        ("D/K-211_RevC.pdf", 0),
+        ("D/loop", 0),
+        ("Incoming/K-210_RevC.pdf", 0),
+    ] {
+        let share = drive(&["D/K-210_RevB.pdf", "Incoming/note.txt"]);
+        std::os::unix::fs::symlink("elsewhere", share.root.join(link)).unwrap();
+        let report = share.user.json(&["find", "K-210"], exit);
+        assert_eq!(report["answer"].as_str().unwrap().contains("never followed"), exit == 1, "{link}");
+    }
+}
+
+#[test]
 fn equal_bytes_are_harmless_copies() {
     let share = Share::new();
     for file in [

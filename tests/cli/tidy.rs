@@ -3,6 +3,7 @@
 mod awkward;
 mod drawings;
 mod evidence;
+mod naming;
 mod rules;
 
 use serde_json::Value;

@@ -81,6 +81,28 @@ fn an_open_workbook_is_filed_when_it_is_closed_and_broken_rules_only_pause_the_w
 }
 
 #[test]
+fn an_advance_approval_serves_a_watcher_once() {
+    let (share, prompt) = (office(0), ["--permission-mode", "prompt"]);
+    let plan = format!(r#"{{"plan": {}}}"#, share.user.json(&["tidy"], 0)["plan"]);
+    let check = share.user.json(&[&["approvals", "check", "apply_plan", &plan][..], &prompt].concat(), 5);
+    let scoped = format!("apply_plan:{}", check["digest"].as_str().unwrap());
+    let watcher =
+        watch(&share, &[&prompt[..], &["--apply", "--poll", "1", "--approve-scoped", &scoped]].concat());
+    let (filed, waiting) = (share.root.join("Accounts/INV-0.txt"), share.root.join("Incoming/INV-0.txt"));
+    wait_until(|| filed.exists());
+    // With no journal and the drive as it was, the next plan is the same one.
+    let before = runs(&share);
+    wait_until(|| share.user.json(&["runs", "list"], 0).to_string().matches("completed").count() == before);
+    std::fs::remove_dir_all(share.user.path("state/journals")).unwrap();
+    std::fs::rename(&filed, &waiting).unwrap();
+    std::fs::remove_dir(share.root.join("Accounts")).unwrap();
+    share.file("Incoming/.nudge", "makes the watcher look");
+    wait_until(|| share.user.json(&["approvals", "list"], 0)["pending"] != serde_json::json!([]));
+    stop(watcher, "TERM");
+    assert!(waiting.exists());
+}
+
+#[test]
 fn without_apply_it_only_plans() {
     let share = office(0);
     let (start, watcher) = (share.snapshot(), watch(&share, &[]));

@@ -10,6 +10,8 @@ use guard::Done;
 use serde::{Deserialize, Serialize};
 use supervision::{Code, Error, Tally};
 
+pub const SAMPLE: &str = "This is sample data, held in memory: no real drive was read or changed.";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
@@ -104,9 +106,7 @@ impl Report {
             remarks.push(Remark::Warning(format!("The run stopped early, after {writes}.")));
         }
         if self.sample && !(remarks.is_empty() && self.records.is_empty()) {
-            remarks.push(Remark::Note(
-                "This is sample data, held in memory: no real drive was read or changed.".into(),
-            ));
+            remarks.push(Remark::Note(SAMPLE.into()));
         }
         remarks
     }

@@ -51,7 +51,7 @@ impl Rig {
     }
 
     fn plan(&self) -> Call {
-        let triage = Call::Skill(Request::TriageFolder { folder_name: None, file: None });
+        let triage = Call::Skill(Request::TIDY);
         Call::ApplyPlan(self.call(Mode::ReadOnly, triage).unwrap().plan.unwrap())
     }
 }

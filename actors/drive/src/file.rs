@@ -12,7 +12,7 @@ pub struct File {
     pub size: Option<u64>,
     /// What a database keeps beside the file.
     pub row: Option<Box<Row>>,
-    /// What a file system does. Absent, with `size`, in a listing of names only.
+    /// What a file system does.
     pub disk: Option<OnDisk>,
 }
 
@@ -77,6 +77,10 @@ pub struct Gap {
     pub id: String,
     /// A few words, such as "permission denied" or "a symbolic link".
     pub why: String,
+}
+
+impl Gap {
+    pub const LINK: &str = "a symbolic link";
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -29,3 +29,28 @@ pub fn place(folder: &str) -> Place {
 pub fn place_of(file: &FileId) -> Place {
     place(split(file.as_str()).0)
 }
+
+/// A `\\?\` path can make such a name, but Explorer can then neither open nor delete it.
+pub fn windows_forbids(name: &str) -> bool {
+    let stem = name.split('.').next().unwrap_or_default().trim_end().to_ascii_uppercase();
+    let port = stem.strip_prefix("COM").or_else(|| stem.strip_prefix("LPT"));
+    name.contains(|c: char| c < ' ' || "<>:\"\\|?*".contains(c))
+        || name.ends_with(['.', ' '])
+        || matches!(stem.as_str(), "CON" | "PRN" | "AUX" | "NUL")
+        || port.is_some_and(|number| matches!(number.as_bytes(), [b'1'..=b'9']))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_that_windows_forbids_are_known() {
+        for name in ["a?.pdf", "a.", "a ", "nul.txt", "COM1", "a:b"] {
+            assert!(windows_forbids(name), "{name}");
+        }
+        for name in ["console.pdf", "COM10.pdf", "a b.pdf"] {
+            assert!(!windows_forbids(name), "{name}");
+        }
+    }
+}

@@ -30,7 +30,7 @@ pub enum FileFilter {
     All,
     In(FolderId),
     LinkedTo(PartId),
-    /// Names only, for speed: at least the files whose path holds one of these, when both are reduced to
+    /// For speed, at least the files whose path holds one of these, when both are reduced to
     /// their lower-cased letters and digits. An empty one matches every file.
     Mentioning(Vec<String>),
 }

@@ -82,16 +82,6 @@ fn unescape(name: &str) -> Option<OsString> {
     Some(std::os::windows::ffi::OsStringExt::from_wide(&units))
 }
 
-/// A `\\?\` path can make such a name, but Explorer can then neither open nor delete it.
-pub(crate) fn windows_forbids(name: &str) -> bool {
-    let stem = name.split('.').next().unwrap_or_default().trim_end().to_ascii_uppercase();
-    let port = stem.strip_prefix("COM").or_else(|| stem.strip_prefix("LPT"));
-    name.contains(|c: char| c < ' ' || "<>:\"\\|?*".contains(c))
-        || name.ends_with(['.', ' '])
-        || matches!(stem.as_str(), "CON" | "PRN" | "AUX" | "NUL")
-        || port.is_some_and(|number| matches!(number.as_bytes(), [b'1'..=b'9']))
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -117,16 +107,6 @@ mod tests {
             let bytes = (0..5).flat_map(|_| random.choice(pieces).unwrap()).copied().collect();
             let name: OsString = std::os::unix::ffi::OsStringExt::from_vec(bytes);
             assert_eq!(path_of(Path::new(""), &escape(&name)).unwrap().as_os_str(), name);
-        }
-    }
-
-    #[test]
-    fn names_that_windows_forbids_are_known() {
-        for name in ["a?.pdf", "a.", "a ", "nul.txt", "COM1", "a:b"] {
-            assert!(windows_forbids(name), "{name}");
-        }
-        for name in ["console.pdf", "COM10.pdf", "a b.pdf"] {
-            assert!(!windows_forbids(name), "{name}");
         }
     }
 }

@@ -12,5 +12,5 @@ mod write;
 
 pub use actor::{Setup, start};
 pub use id::path_of;
-pub use tree::open_root;
+pub use tree::{RULES_FILE, open_root};
 pub use volume::{MemoryVolume, RealVolume, Volume};

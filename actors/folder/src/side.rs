@@ -29,7 +29,7 @@ pub fn why_skipped(name: &str, kind: Kind) -> Option<&'static str> {
     let among = |names: &[&str], name: &str| names.iter().any(|known| known.eq_ignore_ascii_case(name));
     let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
     Some(match kind {
-        Kind::Link => "a symbolic link",
+        Kind::Link => drive::Gap::LINK,
         Kind::Special => "a pipe, socket or device",
         Kind::Folder if name.starts_with('.') => "a hidden folder",
         Kind::Folder if among(&SYSTEM_FOLDERS, name) => "a system folder",

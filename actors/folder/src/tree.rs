@@ -14,7 +14,7 @@ use supervision::{Code, Error, Result};
 use crate::volume::{Kind, Meta, Volume, cause, is_missing};
 use crate::{id, path_of, side};
 
-const RULES: &str = "filing.toml";
+pub const RULES_FILE: &str = "filing.toml";
 
 /// The canonical form of a drive's top folder.
 pub fn open_root(root: &Path) -> Result<PathBuf> {
@@ -55,7 +55,7 @@ impl Tree {
     }
 
     pub fn why_skipped(&self, folder: &str, name: &str, kind: Kind) -> Option<&'static str> {
-        if folder == path::ROOT && name.eq_ignore_ascii_case(RULES) {
+        if folder == path::ROOT && name.eq_ignore_ascii_case(RULES_FILE) {
             return Some("the house rules");
         }
         if kind == Kind::Folder && self.own.iter().any(|own| path::split(own) == (folder, name)) {

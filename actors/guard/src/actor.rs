@@ -64,7 +64,6 @@ struct GuardMsg(Arc<Invocation>, Reply<Arc<Done>>);
 struct Shared {
     setup: Setup,
     writer: tokio::sync::Mutex<Writer>,
-    scoped: Mutex<Vec<String>>,
     calls: Once<String, Arc<Done>>,
     /// Each running call holds this for reading, so that the run's end can wait for them all.
     running: tokio::sync::RwLock<()>,
@@ -108,7 +107,7 @@ impl Shared {
         let served = matches!(caller, Caller::Client(_));
         // A server's run lasts for days, so each of its writes can be undone by itself.
         let run = if served { format!("{}.{key}", setup.run).into() } else { setup.run.clone() };
-        let visit = Visit { setup, writer: &self.writer, scoped: &self.scoped, caller, run: &run };
+        let visit = Visit { setup, writer: &self.writer, caller, run: &run };
         let mut done = Done::default();
         let work = async {
             setup.budget.reserve(Cost { tool_calls: 1, ..Cost::default() }).await?;
@@ -154,7 +153,6 @@ pub struct Guard {
 impl Guard {
     pub fn start(supervisor: &Supervisor, setup: Setup, writer: Writer) -> Self {
         let shared = Arc::new(Shared {
-            scoped: setup.policy.scoped.clone().into(),
             setup,
             writer: writer.into(),
             calls: Once::default(),
@@ -182,11 +180,6 @@ impl Guard {
             done
         })
         .await
-    }
-
-    /// The advance approvals that no call has used up.
-    pub fn unused_approvals(&self) -> Vec<String> {
-        self.shared.scoped.lock().clone()
     }
 
     /// Waits for running calls and gives all that were made. It needs no live actor, so that a run which

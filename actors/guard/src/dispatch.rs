@@ -19,8 +19,6 @@ use crate::{
 pub(crate) struct Visit<'a> {
     pub setup: &'a Setup,
     pub writer: &'a tokio::sync::Mutex<Writer>,
-    /// The advance approvals that are not yet used.
-    pub scoped: &'a parking_lot::Mutex<Vec<String>>,
     pub caller: &'a Caller,
     /// What the journal files this call's writes under.
     pub run: &'a RunId,

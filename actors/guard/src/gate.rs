@@ -69,7 +69,8 @@ pub(crate) fn check(visit: &Visit<'_>, subject: &Subject, reach: Reach) -> Resul
 }
 
 fn verdict(visit: &Visit<'_>, subject: &Subject, reach: Reach, ledger: &Ledger) -> Verdict {
-    decide(visit.setup.policy.mode, subject, reach, ledger, &visit.scoped.lock())
+    let policy = &visit.setup.policy;
+    decide(policy.mode, subject, reach, ledger, &policy.scoped.lock())
 }
 
 fn spend(visit: &Visit<'_>, subject: &Subject, reach: Reach, ledger: &mut Ledger) -> Verdict {
@@ -80,7 +81,7 @@ fn spend(visit: &Visit<'_>, subject: &Subject, reach: Reach, ledger: &mut Ledger
         ledger.requests.retain(|request| request.subject.digest() != digest);
         match basis {
             Basis::Preset(id) => ledger.presets.retain(|preset| !(preset.once && preset.id == *id)),
-            Basis::Scoped => visit.scoped.lock().retain(|scoped| *scoped != subject.scoped()),
+            Basis::Scoped => visit.setup.policy.scoped.lock().retain(|scoped| *scoped != subject.scoped()),
             Basis::Approval(_) | Basis::Mode | Basis::Person => {}
         }
     }

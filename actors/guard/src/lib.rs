@@ -27,5 +27,5 @@ pub use activity::{Activity, Filed};
 pub use actor::{Guard, Setup};
 pub use call::{APPLY_PLAN, Call, Caller, Done, MOVE_FILE, UNDO_RUN, UndoTarget, WRITE_TOOLS};
 pub use gate::Prompter;
-pub use policy::{Mode, Policy, Subject};
+pub use policy::{Mode, Policy, Scoped, Subject};
 pub use records::{asking, preview};

@@ -3,7 +3,10 @@
 //! Invariant: the strictest word wins. A mode that forbids a call is asked first, then deny presets, and only
 //! then anything that could allow it.
 
+use std::sync::Arc;
+
 use drive::Scope;
+use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use supervision::{Code, Error, Result};
@@ -41,16 +44,19 @@ pub struct Policy {
     pub scope: Scope,
     /// A triage's plan is put to `apply_plan` before the tool returns.
     pub applies_triage: bool,
-    /// Approvals given in advance, as `TOOL:DIGEST`. Each lets one call through.
-    pub scoped: Vec<String>,
+    pub scoped: Scoped,
 }
+
+/// The unused approvals that were given in advance, as `TOOL:DIGEST`. Clones share them, so each lets one call
+/// through however many runs a watcher, page or server starts.
+pub type Scoped = Arc<Mutex<Vec<String>>>;
 
 impl Policy {
     pub fn new(mode: Mode, mut scope: Scope) -> Self {
         if mode == Mode::DangerFullAccess {
             scope.folders.push(drive::path::ROOT.into());
         }
-        Self { mode, scope, applies_triage: mode == Mode::WorkspaceWrite, scoped: Vec::new() }
+        Self { mode, scope, applies_triage: mode == Mode::WorkspaceWrite, scoped: Scoped::default() }
     }
 
     /// A model is not told of tools that it could never use, nor of those that `--apply` uses for it.

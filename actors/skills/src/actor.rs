@@ -79,7 +79,7 @@ impl SkillActor {
                     try_join!(reader.files(FileFilter::LinkedTo(part.id.clone())), reader.folders())?;
                 search.decide(part, &linked.files, &Folders::new(&folders), revision.as_deref())
             }
-            Request::TriageFolder { folder_name, file } => {
+            Request::TriageFolder { folder_name, file, expected } => {
                 reader.refresh().await?;
                 let drive = self.whole_drive().await?;
                 let facts = self.facts(&drive, context).tidying(folder_name.as_deref())?;
@@ -89,7 +89,7 @@ impl SkillActor {
                     let refusal = facts.folders.not_found(Skill::TriageFolder, name);
                     return Ok(Finding::new(vec![refusal], json!({"folder": null, "plan": []})));
                 }
-                let triage = Triage::new(reader, &facts, file.as_deref()).await?;
+                let triage = Triage::new(reader, &facts, file.as_deref(), expected.as_deref()).await?;
                 let unknown = ids(triage.without_a_person());
                 triage.finding(&self.uploaders(unknown).await?)
             }

@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use drive::{Action, Confidence, File, Folder, Record, Signal, Status, text};
 use serde_json::{Value, json};
 
+use crate::identical::describe;
 use crate::lookup::{Folders, filled, normal, row};
 use crate::{Finding, Skill};
 
@@ -113,10 +114,9 @@ pub(crate) fn report(files: &[File], all_folders: &[Folder], folder_name: Option
                 .with("basis", basis.to_string())
         }));
     }
-    let describe = |file: &&File| json!({"id": file.id, "filename": text::label(&file.name)});
     let groups = groups.iter().map(|group| {
-        let copies: Value = group.copies.iter().map(describe).collect();
-        json!({"original": describe(&group.original), "copies": copies, "basis": group.basis.to_string()})
+        let copies: Value = group.copies.iter().copied().map(describe).collect();
+        json!({"original": describe(group.original), "copies": copies, "basis": group.basis.to_string()})
     });
     Finding::new(records, json!({"groups": groups.collect::<Value>(), "untrusted_hashes": untrusted_hashes}))
 }

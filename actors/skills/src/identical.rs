@@ -106,7 +106,7 @@ pub(crate) async fn report(reader: &Reader, facts: &Facts<'_>, folder: Option<&F
     Ok(Finding::new(records, json!({"groups": result, "wasted_bytes": wasted})))
 }
 
-fn describe(file: &File) -> Value {
+pub(crate) fn describe(file: &File) -> Value {
     json!({"id": file.id, "filename": text::label(&file.name)})
 }
 

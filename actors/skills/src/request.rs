@@ -42,6 +42,8 @@ pub enum Request {
     TriageFolder {
         folder_name: Option<String>,
         file: Option<String>,
+        /// Where the user wants it. That is no evidence: it can only keep a file back.
+        expected: Option<String>,
     },
     FindDuplicates {
         folder_name: Option<String>,
@@ -156,6 +158,11 @@ impl Skill {
             Self::TriageFolder => &[
                 ("folder_name", false, "The folder to tidy, not the destination. Default: Incoming."),
                 ("file", false, "One file's whole name. Leave out to tidy the whole folder."),
+                (
+                    "expected",
+                    false,
+                    "The destination, only if the user named one. A file that the evidence sends elsewhere stays.",
+                ),
             ],
             Self::FindDuplicates => {
                 &[("folder_name", false, "Only groups with a file in this folder. Default: the whole drive.")]
@@ -183,6 +190,9 @@ impl Skill {
 }
 
 impl Request {
+    /// A triage of every incoming folder.
+    pub const TIDY: Self = Self::TriageFolder { folder_name: None, file: None, expected: None };
+
     pub fn parse(skill: Skill, arguments: &Value) -> Result<Self> {
         if !arguments.is_object() && !arguments.is_null() {
             return Err(skill.refuse(format!("The arguments of {skill} are not a JSON object.")));
@@ -207,9 +217,11 @@ impl Request {
             Skill::FindDrawing => {
                 Self::FindDrawing { part_code: required("part_code")?, revision: optional("revision")? }
             }
-            Skill::TriageFolder => {
-                Self::TriageFolder { folder_name: optional("folder_name")?, file: optional("file")? }
-            }
+            Skill::TriageFolder => Self::TriageFolder {
+                folder_name: optional("folder_name")?,
+                file: optional("file")?,
+                expected: optional("expected")?,
+            },
             Skill::FindDuplicates => Self::FindDuplicates { folder_name: optional("folder_name")? },
             Skill::DriveOverview => Self::DriveOverview,
             Skill::ListFiles => Self::ListFiles,

@@ -102,10 +102,14 @@ impl<'a> Tree<'a> {
         folder.disk.is_none() || !(self.is_incoming(id) || id.split('/').any(is_superseded_folder))
     }
 
+    pub fn is_barred(&self, id: &str) -> bool {
+        self.rules.never_file_to().iter().any(|never| has_folder(id, never))
+    }
+
     /// Why only a person files here. It completes "The folder …".
     pub fn closed(&self, folder: &Folder) -> Option<&'static str> {
         let id = folder.disk.map(|_| folder.id.as_str())?;
-        if self.rules.never_file_to().iter().any(|never| has_folder(id, never)) {
+        if self.is_barred(id) {
             Some("lies in never_file_to")
         } else {
             (!self.is_home(folder)).then_some("is for files that are new or out of use")

@@ -23,8 +23,6 @@ pub trait Log: Send {
     fn write(&mut self, bytes: &[u8]) -> io::Result<()>;
     /// Makes everything written so far, and the file's name, survive a power cut.
     fn sync(&mut self) -> io::Result<()>;
-    /// Holds the file's lock, if it can be had, for as long as the file is open.
-    fn hold(&mut self);
 }
 
 pub struct RealDisk;
@@ -79,10 +77,6 @@ struct RealLog {
 impl Log for RealLog {
     fn write(&mut self, bytes: &[u8]) -> io::Result<()> {
         self.file.write_all(bytes)
-    }
-
-    fn hold(&mut self) {
-        let _ = self.file.try_lock();
     }
 
     fn sync(&mut self) -> io::Result<()> {

@@ -127,7 +127,7 @@ impl Disk for MemoryDisk {
 
     fn append(&self, path: &Path) -> io::Result<Box<dyn Log>> {
         self.begin()?.file(path);
-        Ok(Box::new(MemoryLog { disk: self.clone(), path: path.into(), held: None }))
+        Ok(Box::new(MemoryLog { disk: self.clone(), path: path.into() }))
     }
 
     fn put(&self, path: &Path, bytes: &[u8], durable: bool) -> io::Result<()> {
@@ -159,7 +159,6 @@ impl Drop for Held {
 struct MemoryLog {
     disk: MemoryDisk,
     path: PathBuf,
-    held: Option<Held>,
 }
 
 impl MemoryLog {
@@ -175,10 +174,6 @@ impl Log for MemoryLog {
 
     fn sync(&mut self) -> io::Result<()> {
         self.change(|file| (file.synced, file.name) = (file.bytes.len(), Name::Synced))
-    }
-
-    fn hold(&mut self) {
-        self.held = self.held.take().or_else(|| self.disk.lock(&self.path));
     }
 }
 
@@ -214,11 +209,11 @@ mod tests {
     fn a_lock_ends_with_its_holder_and_a_dead_disk_takes_nothing() {
         let (disk, path) = (MemoryDisk::default(), Path::new("/a/b/c"));
         let mut log = disk.append(path).unwrap();
-        log.hold();
+        let held = disk.try_lock(path).unwrap();
         assert!(disk.try_lock(path).unwrap().is_none());
         disk.die_at(Some(2));
         assert_eq!([b"a", b"b", b"c"].map(|bytes| log.write(bytes).is_ok()), [true, false, false]);
-        drop(log);
+        drop(held);
         disk.die_at(None);
         assert!(disk.try_lock(path).unwrap().is_some());
         assert_eq!(disk.read(path).unwrap(), b"a");

@@ -77,9 +77,13 @@ impl Head {
         last.ok_or_else(|| io::Error::other("it is empty or damaged"))
     }
 
-    /// A live run keeps its head file locked.
+    /// A live run keeps this file locked. A lock on the head itself would keep Windows from reading it.
+    pub(crate) fn live_path(store: &Store, run: &str) -> PathBuf {
+        Self::path(store, run).with_extension("lock")
+    }
+
     pub fn is_live(store: &Store, run: &str) -> bool {
-        let path = Self::path(store, run);
+        let path = Self::live_path(store, run);
         let exists = !store.disk.read(&path).is_err_and(|cause| cause.kind() == io::ErrorKind::NotFound);
         exists && store.disk.try_lock(&path).is_ok_and(|lock| lock.is_none())
     }

@@ -12,7 +12,7 @@ use std::time::Duration;
 use parking_lot::Mutex;
 use serde::Serialize;
 use serde_json::{Value, json};
-use store::{Log, Store, storage_error};
+use store::{Lock, Log, Store, storage_error};
 use supervision::{Addr, Error, Reply, Result, Service, Supervisor};
 use uuid::Uuid;
 
@@ -60,6 +60,7 @@ struct TraceSink {
     path: PathBuf,
     key: Key,
     chain: Mutex<Chain>,
+    _live: Option<Lock>,
 }
 
 impl TraceSink {
@@ -134,7 +135,7 @@ impl Trace {
             .map_err(|cause| storage_error("open the key", &Key::path(store), &cause))?;
         let failed = |cause| storage_error("write the run's log", path, &cause);
         let mut heads = store.disk.append(&Head::path(store, run)).map_err(failed)?;
-        heads.hold();
+        let _live = store.disk.try_lock(&Head::live_path(store, run)).ok().flatten();
         let head = Head { format: FORMAT, lines: 0, seal: run.into(), closed: false };
         // The head is durable before the log exists, or a power cut would leave a log that looks tampered with.
         head.save(&mut *heads).and_then(|()| heads.sync()).map_err(failed)?;
@@ -142,6 +143,7 @@ impl Trace {
         let sink = TraceSink {
             path: path.into(),
             key,
+            _live,
             chain: Mutex::new(Chain {
                 log,
                 heads,

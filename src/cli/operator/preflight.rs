@@ -98,7 +98,7 @@ impl Preflight {
     }
 
     async fn plan(&mut self, run: &Run, site: &Site, store: &Store) -> Result<Planned> {
-        let triage = Call::Skill(Request::TriageFolder { folder_name: None, file: None });
+        let triage = Call::Skill(Request::TIDY);
         let Some(id) = ask(run, triage).await?.plan.clone() else {
             self.checkup.pass("plan", "There is nothing to do.");
             return Ok(Planned::default());

@@ -19,20 +19,7 @@ use super::{log, writes};
 use crate::cli::output;
 
 /// Commands that only look at the setup, so that `last` passes over them.
-const LOOKS: [&str; 12] = [
-    "inbox list",
-    "whoami",
-    "tools",
-    "smoke",
-    "init",
-    "doctor",
-    "selftest",
-    "status",
-    "daily",
-    "preflight",
-    "cockpit",
-    "approvals",
-];
+const LOOKS: [&str; 6] = ["inbox list", "whoami", "tools", "smoke", "preflight", "approvals"];
 const FIRST_TAIL: u64 = 8 * 1024;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]

@@ -219,7 +219,7 @@ impl<'a> World<'a> {
             Job::Tidy => return Err("Tidy the incoming folder.".into()),
             Job::Apply => return Ok(Call::ApplyPlan(self.plan.as_ref().map_or("none".into(), Plan::id))),
             Job::Undo => return Ok(Call::Undo { target, file: None, preview: false }),
-            Job::Plan | Job::Rerun => Request::TriageFolder { folder_name: None, file: None },
+            Job::Plan | Job::Rerun => Request::TIDY,
             Job::Duplicates => Request::FindDuplicates { folder_name: None },
             Job::Overview => Request::DriveOverview,
             Job::List => Request::ListFiles,

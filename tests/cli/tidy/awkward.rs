@@ -68,7 +68,7 @@ fn cases_06_07_and_08_odd_names_and_old_dates_survive_a_move_and_its_undo() {
     assert_eq!(share.snapshot(), before);
 
     let again = tidy(&share);
-    says(&again, &["2 questions", "filed once and somebody moved it here"]);
+    says(&again, &["2 questions", "filed once and then moved back"]);
     assert_eq!(share.snapshot(), before);
 }
 

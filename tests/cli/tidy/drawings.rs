@@ -68,6 +68,29 @@ fn a_release_leaves_other_sheets_and_the_other_hand_in_use() {
 }
 
 #[test]
+fn a_release_retires_only_what_it_replaces_and_only_into_a_folder_for_drawings() {
+    let release = ["inbox", "resolve", "K-100_RevC_top.pdf", "--release"];
+    let share =
+        drive(&["Dwg/K-100_RevB_top.pdf", "Dwg/K-100_RevB_bottom.pdf", "Incoming/K-100_RevC_top.pdf"]);
+    refused(share.folder("Payroll/Archive"), &release, "bad_arguments", "may not be meant for drawings");
+    share.file("filing.toml", "never_file_to = ['Payroll']").folder("Payroll/Superseded");
+    refused(&share, &release, "bad_arguments", "no folder for superseded");
+    says(&share.folder("Archive").user.json(&release, 0), &["2 moved"]);
+    has(&share, &["Archive/K-100_RevB_top.pdf", "Dwg/K-100_RevB_bottom.pdf"]);
+    share.user.json(&["find", "K-100"], 1);
+
+    let release = ["inbox", "resolve", "1001_RevC.pdf", "--release", "--to", "Customers/Acme"];
+    let share = drive(&["Customers/Bolt/1001_RevB.pdf", "Incoming/1001_RevC.pdf", "Superseded/"]);
+    refused(&share, &release, "bad_arguments", "different owners");
+    refused(
+        share.file("Customers/Acme/1001_RevA.pdf", "theirs"),
+        &release[..4],
+        "bad_arguments",
+        "different owners",
+    );
+}
+
+#[test]
 fn a_model_cannot_place_what_a_tidy_would_ask_about() {
     let share = drive(&["Dwg/K-100_RevB.pdf", "Dwg/Superseded/", "Dwg/Rev C/", "Misc/letter.txt"]);
     share.file("Incoming/copy.txt", "Misc/letter.txt");

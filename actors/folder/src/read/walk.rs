@@ -107,7 +107,7 @@ impl Found {
             if let Some(why) = tree.why_skipped(parent.as_str(), &name, kind) {
                 return self.listing.skipped.push(Gap { id, why: why.into() });
             }
-            let meta = match mentions.is_none().then(stat).transpose() {
+            let meta = match (mentions.is_none() || kind == Kind::File).then(stat).transpose() {
                 Ok(meta) => meta,
                 Err(error) => return self.gap(&id, &error),
             };

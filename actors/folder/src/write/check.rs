@@ -7,7 +7,6 @@ use std::io;
 use drive::{Outcome, path, text};
 
 use super::{Step, skipped};
-use crate::id::windows_forbids;
 use crate::read::holds::{in_use, unfinished, unreadable};
 use crate::tree::{Names, Tree};
 use crate::volume::{Kind, cause, is_missing};
@@ -75,7 +74,7 @@ impl Checker {
         // Climbs to the first name that the move adds to a folder that exists.
         let (folder, name, names) = loop {
             let (folder, name) = path::split(id);
-            if cfg!(windows) && !terms.reverses && windows_forbids(name) {
+            if cfg!(windows) && !terms.reverses && path::windows_forbids(name) {
                 return Err(format!("Windows does not allow the name {}", text::name(name)));
             }
             let shown = || path::place(folder).name;

@@ -106,6 +106,7 @@ pub(super) fn section(head: &Record, job: &[&Record], applied_plans: &[&str]) ->
         None if head.action == Action::Triage => "there is nothing to file".into(),
         None => "nothing was done".into(),
     };
+    let is_stuck = undo && !groups.is_empty() && groups.keys().all(|fate| *fate == Fate::Skipped);
     let mut section =
         Section::new(format!("{subject}{}: {summary}.", if only_shown { ", plan only" } else { "" }));
     for (fate, rows) in groups {
@@ -114,6 +115,7 @@ pub(super) fn section(head: &Record, job: &[&Record], applied_plans: &[&str]) ->
     }
     let withheld = number(head, "withheld");
     let next_step = match plan {
+        _ if is_stuck => Some("\"last\" means this run while a move of it stands. To undo an earlier one, give its id from: files-agent runs list".into()),
         _ if !only_shown => None,
         Some(plan) if applied_plans.contains(&plan) => None,
         Some(plan) => Some(format!("This only shows the plan. To apply it: files-agent apply {plan}")),

@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, HashMap};
 use drive::{FileId, Gap, Part, path, text};
 
 use super::conventions::Conventions;
-use super::index::Family;
+use super::index::{Family, Index};
 use super::marks::Flag;
 use super::path::{Clue, Drawing, Name, Status};
 use super::revision::{Revision, order};
@@ -37,7 +37,7 @@ pub(super) struct Case<'a> {
     pub family: &'a Family,
     /// Its rows in the parts list.
     pub listed: &'a [&'a Part],
-    pub gaps: &'a [Gap],
+    pub index: &'a Index,
     pub house: &'a Conventions,
 }
 
@@ -72,6 +72,7 @@ pub(super) const PATTERN: &str = "Put the revision in the name, as in _RevB, or 
                                   pattern under [drawings] in filing.toml.";
 const TITLE_BLOCK: &str = "Check the title block, then correct the name or the folder. A pattern under [drawings] \
                            in filing.toml makes the name alone count.";
+const LINKED: &str = "Links are never followed. Put the files there instead, or remove the link.";
 const SUPERSEDE: &str = "Move whichever is not to be used to a superseded folder.";
 
 pub(super) fn shown(id: &FileId) -> String {
@@ -210,6 +211,10 @@ impl<'a> Case<'a> {
             },
             (Some(_), None) => false,
         };
+        if let Some(link) = self.family.links.iter().find(|link| highest.is_none() || might_be_newer(link)) {
+            verdict
+                .refuse(format!("{} is a link, and may lead to a newer revision.", shown(&link.id)), LINKED);
+        }
         let is_a_copy = |clue: &&Clue| top.iter().any(|drawing| copies.equal(&drawing.id, &clue.id));
         verdict.doubts =
             self.family.clues.iter().filter(might_be_newer).filter(|clue| !is_a_copy(clue)).collect();
@@ -269,13 +274,16 @@ impl<'a> Case<'a> {
                         || (is_open && is_a_stage && path::is_within(folder, parent))
                 })
         };
-        if let Some(gap) = self.gaps.iter().find(is_near) {
+        if let Some(gap) = self.index.gaps.iter().find(is_near) {
             let why = format!(
                 "{} could not be read ({}), and may hold a newer revision.",
                 text::label(&gap.id),
                 text::name(&gap.why)
             );
-            verdict.refuse(why, "Ask again as somebody who can read it.");
+            verdict.refuse(
+                why,
+                if gap.why == Gap::LINK { LINKED } else { "Ask again as somebody who can read it." },
+            );
         }
     }
 }

@@ -1,12 +1,13 @@
 //! A drive's drawings by part, from one pass over its paths.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
-use drive::{File, path, text};
+use drive::{FileId, Gap, Listing, path, text};
 
 use super::conventions::Conventions;
-use super::path::{Clue, Drawing, folders, read};
-use super::words::key;
+use super::path::{Clue, Drawing, Name, Status, folders, read};
+use super::vocabulary::{DRAWINGS, STAGES};
+use super::words::{is_year, key};
 
 /// All that bears on one code, in the order of the paths.
 #[derive(Debug, Default)]
@@ -18,6 +19,10 @@ pub(super) struct Family {
     pub clues: Vec<Clue>,
     /// In an incoming folder, with no revision to read.
     pub unread: Vec<Clue>,
+    /// Other kinds of document that give the part a revision.
+    pub papers: Vec<Clue>,
+    /// Links that are named after the part.
+    pub links: Vec<Clue>,
     /// Some drawing has exactly this code, not only this code and a variant.
     pub listed: bool,
 }
@@ -25,24 +30,27 @@ pub(super) struct Family {
 #[derive(Debug, Default)]
 pub(super) struct Index {
     pub families: BTreeMap<String, Family>,
+    /// What could not be read, and links that are named like a folder of drawings.
+    pub gaps: Vec<Gap>,
+    pub empty: HashSet<FileId>,
 }
 
 impl Index {
-    pub fn new(files: &[File], house: &Conventions, incoming: &[String]) -> Self {
-        let incoming: Vec<_> = incoming.iter().map(|folder| text::fold(folder.trim_matches('/'))).collect();
+    pub fn new(Listing { files, gaps, skipped }: &Listing, house: &Conventions, incoming: &[String]) -> Self {
+        let incoming: Vec<_> = incoming.iter().map(|folder| text::fold(folder)).collect();
+        let is_waiting = |id: &str| incoming.iter().any(|folder| path::is_within(&text::fold(id), folder));
         let mut ids: Vec<_> = files.iter().map(|file| file.id.as_str()).collect();
         ids.sort_unstable_by_key(|id| path::split(id));
-        let mut index = Self::default();
+        let empty = files.iter().filter(|file| file.size == Some(0)).map(|file| file.id.clone()).collect();
+        let mut index = Self { gaps: gaps.clone(), empty, ..Self::default() };
+        for link in skipped.iter().filter(|entry| entry.why == Gap::LINK && !is_waiting(&entry.id)) {
+            index.add_link(link, house);
+        }
         let mut drawings = Vec::new();
         for siblings in ids.chunk_by(|a, b| path::split(a).0 == path::split(b).0) {
             let Some(first) = siblings.first() else { continue };
             let above: Vec<_> = folders(first).collect();
-            let folder = text::fold(path::split(first).0);
-            // Where files land in the top folder, the folders below it are still filed.
-            let holds = |incoming: &String| {
-                *incoming == folder || (incoming != path::ROOT && path::is_within(&folder, incoming))
-            };
-            let waits = incoming.iter().any(holds);
+            let waits = is_waiting(first);
             for reading in siblings.iter().filter_map(|id| read(id, &above, house)) {
                 if reading.drawing.is_some() || !reading.clues.is_empty() {
                     index.family(&reading.code).listed |= reading.drawing.is_some();
@@ -54,6 +62,9 @@ impl Index {
                         (true, None) => family.unread.push(clue),
                         (true, Some(_)) => {}
                     }
+                }
+                if let Some(paper) = reading.paper {
+                    index.families.entry(paper.key.clone()).or_default().papers.push(paper);
                 }
                 drawings.extend(reading.drawing.map(|drawing| (drawing, waits)));
             }
@@ -73,6 +84,24 @@ impl Index {
             family.code = code.into();
         }
         family
+    }
+
+    /// A link is never followed, so it is no drawing, but it may lead to a newer one.
+    fn add_link(&mut self, link: &Gap, house: &Conventions) {
+        let name = path::split(&link.id).1;
+        let may_be_a_folder = !name.contains('.') && !link.id.split('/').any(super::is_superseded_folder);
+        let name = Name::parse(name);
+        let (key, status, revision) = match super::read(&link.id, house) {
+            Some(drawing) => (drawing.key(), drawing.status, Some(drawing.revision)),
+            None if !may_be_a_folder => return,
+            None if name.has_number() && !is_year(&name.code) => (key(&name.code), Status::Live, None),
+            None => {
+                let holds_drawings = name.has(DRAWINGS) || name.has(STAGES) || name.has_revision();
+                return self.gaps.extend(holds_drawings.then(|| link.clone()));
+            }
+        };
+        let clue = Clue { id: link.id.as_str().into(), key: key.clone(), status, revision, unmarked: false };
+        self.families.entry(key).or_default().links.push(clue);
     }
 
     /// A drawing with a variant can also be asked for by its code and that variant.

@@ -24,6 +24,7 @@ pub use marks::Sheet;
 pub use path::{Drawing, Status};
 pub use revision::{Revision, order};
 pub(crate) use search::{find, register};
+pub(crate) use sheets::is_left_behind;
 
 /// What one path says, if it is a drawing with a code and a revision.
 pub fn read(id: &str, house: &Conventions) -> Option<Drawing> {
@@ -40,6 +41,18 @@ pub fn read_all<'a>(files: &'a [File], house: &'a Conventions) -> impl Iterator<
         }
         Some((file, path::read(file.id.as_str(), &above.1, house)?.drawing?))
     })
+}
+
+/// Two of the drawings whose folders may belong to different owners of their code.
+pub(crate) fn two_owners<'a>(drawings: &[&'a Drawing]) -> Option<(&'a Drawing, &'a Drawing)> {
+    owners::two_owners(drawings, [].into_iter(), &decide::Copies::default())
+}
+
+/// Whether the name says "superseded" or the like, where "Archive" and "Old" could be for anything.
+pub(crate) fn is_plainly_superseded(name: &str) -> bool {
+    let is_plain =
+        |meaning: vocabulary::Meaning| meaning.sense == vocabulary::Sense::Retired && !meaning.in_titles;
+    path::Name::parse(name).words.iter().any(|word| word.meaning.is_some_and(is_plain))
 }
 
 /// Whether a folder of this name is for drawings that are out of use.
@@ -64,10 +77,14 @@ mod tests {
             disk: None,
         };
         let house = Conventions::default();
-        let index = Index::new(&ids.iter().map(file).collect::<Vec<_>>(), &house, &[]);
+        let index = Index::new(
+            &drive::Listing { files: ids.iter().map(file).collect(), ..Default::default() },
+            &house,
+            &[],
+        );
         let verdict = |(code, family): (&String, _)| {
             let verdict =
-                Case { code, family, listed: &[], gaps: &[], house: &house }.decide(&Copies::default());
+                Case { code, family, listed: &[], index: &index, house: &house }.decide(&Copies::default());
             assert!(verdict.current.is_empty() || verdict.conflicts.is_empty());
             let conflicts: Vec<_> = verdict.conflicts.iter().map(|conflict| &conflict.why).collect();
             format!("{code} {:?} {conflicts:?}", verdict.current)

@@ -65,7 +65,7 @@ fn is_among_drawings(drawing: &Drawing) -> bool {
 }
 
 /// Two files whose folders part ways at names that are no stage, format, revision or date.
-fn two_owners<'a>(
+pub(super) fn two_owners<'a>(
     top: &[&'a Drawing],
     others: impl Iterator<Item = &'a Drawing>,
     copies: &Copies,

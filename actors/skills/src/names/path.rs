@@ -8,7 +8,7 @@ use super::code;
 use super::conventions::Conventions;
 use super::marks::{self, Flag, Marks, Sheet};
 use super::revision::Revision;
-use super::vocabulary::{self, Medium, OWNERS, Sense};
+use super::vocabulary::{self, CHANGES, Medium, OWNERS, Sense};
 use super::words::{self, Join, Word, key, spell, squash, take};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -55,6 +55,8 @@ pub(super) struct Clue {
 pub(super) struct Reading {
     pub drawing: Option<Drawing>,
     pub clues: Vec<Clue>,
+    /// It opens as a drawing's name does, and goes on as another kind of document.
+    pub paper: Option<Clue>,
     /// The code that the name opens with, whether or not it has a revision.
     pub code: String,
 }
@@ -234,6 +236,21 @@ impl<'a> Name<'a> {
         }
     }
 
+    /// The reading of a name that says it is another kind of document.
+    fn other_kind(&self, id: &str) -> Option<Reading> {
+        let at = self.words.iter().position(|word| word.taken && word.is(Sense::Kind))?;
+        let revision =
+            Some(self.marks.claims.first().filter(|_| self.marks.at.is_none_or(|mark| mark < at))?.clone());
+        let clue =
+            Clue { id: id.into(), key: key(&self.code), status: self.status(), revision, unmarked: false };
+        // "Rev C per ECN-12" may be the change notice, or the drawing that it brought about.
+        let cites_a_change = matches!(&self.words[at..], [word, number, ..] if CHANGES.contains(&word.lower.as_str()) && number.has_digit());
+        Some(match cites_a_change {
+            true => Reading { clues: vec![clue], code: self.code.clone(), ..Reading::default() },
+            false => Reading { paper: Some(clue), ..Reading::default() },
+        })
+    }
+
     fn status(&self) -> Status {
         let says = |sense| self.flags.iter().any(|flag| flag.certain && flag.sense == sense);
         if says(Sense::Retired) {
@@ -297,9 +314,10 @@ pub(super) fn read(id: &str, folders: &[Name], house: &Conventions) -> Option<Re
         name.inherit(folders, format, medium);
         name
     });
-    if key(&name.code).is_empty() || name.flags.iter().any(|flag| flag.certain && flag.sense == Sense::Kind) {
+    if key(&name.code).is_empty() {
         return None;
     }
+    let is_other_kind = name.flags.iter().any(|flag| flag.certain && flag.sense == Sense::Kind);
     for (at, folder) in folders.iter().enumerate() {
         // Old Mill Brewery is a customer, and so is Old Mill among customers, but Old Server is an archive.
         let plain = || folder.words.iter().filter(|word| word.meaning.is_none() && !word.has_digit());
@@ -313,6 +331,9 @@ pub(super) fn read(id: &str, folders: &[Name], house: &Conventions) -> Option<Re
                 flag.may_title && (flag.sense != Sense::Retired || is_a_name() || name.has(&[&flag.word]));
             name.flags.push(Flag { certain, may_title, ..flag.clone() });
         }
+    }
+    if is_other_kind {
+        return name.other_kind(id);
     }
 
     let status = name.status();
@@ -332,7 +353,12 @@ pub(super) fn read(id: &str, folders: &[Name], house: &Conventions) -> Option<Re
         );
     }
     let code = name.code.clone();
-    Some(Reading { drawing: name.drawing(id, format).filter(|_| medium != Medium::Unknown), clues, code })
+    Some(Reading {
+        drawing: name.drawing(id, format).filter(|_| medium != Medium::Unknown),
+        clues,
+        paper: None,
+        code,
+    })
 }
 
 /// `J-100-C` and `J-100C` may be revision C of `J-100`.

@@ -75,7 +75,14 @@ impl Case<'_> {
         let preliminary = current.is_preliminary().then(|| format!("Issue {current} is only preliminary."));
         let flag = verdict.current.iter().flat_map(|drawing| &drawing.flags).next();
         let flag = flag.map(|flag| format!("\"{}\" is read as part of a name, not as a status.", flag.word));
-        [waiting, unread, preliminary, flag].into_iter().flatten().collect()
+        let empty = verdict.current.iter().find(|drawing| self.index.empty.contains(&drawing.id));
+        let empty = empty.map(|drawing| format!("{} is an empty file.", shown(&drawing.id)));
+        let paper =
+            self.family.papers.iter().filter(|paper| paper.status == Standing::Live).find_map(|paper| {
+                let later = paper.revision.as_ref().filter(|revision| self.is_after(revision, current))?;
+                Some(format!("{} is read as no drawing, but names revision {later}.", shown(&paper.id)))
+            });
+        [empty, waiting, unread, paper, preliminary, flag].into_iter().flatten().collect()
     }
 
     fn judge(&self, verdict: &Verdict, asked: &str) -> &'static str {

@@ -22,7 +22,6 @@ struct Catalogue<'a> {
     listed: BTreeMap<String, Vec<&'a Part>>,
     /// The files' keys for codes that have lost their leading zeros.
     padded: BTreeMap<String, Vec<String>>,
-    gaps: &'a [Gap],
     house: &'a Conventions,
     nothing: Family,
 }
@@ -108,7 +107,7 @@ fn needle(code: &str) -> String {
 impl<'a> Catalogue<'a> {
     fn new(listing: &'a Listing, parts: &'a [Part], rules: &'a Rules) -> Self {
         let house = rules.drawings();
-        let index = Index::new(&listing.files, house, rules.incoming());
+        let index = Index::new(listing, house, rules.incoming());
         let mut padded = BTreeMap::<_, Vec<_>>::new();
         let is_padded = |key: &String| key.starts_with('0') && key.bytes().all(|byte| byte.is_ascii_digit());
         for (key, _) in index.families.iter().filter(|(key, family)| family.listed && is_padded(key)) {
@@ -118,14 +117,8 @@ impl<'a> Catalogue<'a> {
         for kept in parts.iter().map(|part| key(&part.code)).filter(is_padded) {
             padded.remove(kept.trim_start_matches('0'));
         }
-        let mut catalogue = Self {
-            index,
-            listed: BTreeMap::new(),
-            padded,
-            gaps: &listing.gaps,
-            house,
-            nothing: Family::default(),
-        };
+        let mut catalogue =
+            Self { index, listed: BTreeMap::new(), padded, house, nothing: Family::default() };
         for part in parts {
             let key = catalogue.resolve(key(&part.code));
             catalogue.listed.entry(key).or_default().push(part);
@@ -146,7 +139,7 @@ impl<'a> Catalogue<'a> {
         let listed = self.listed.get(key).map_or(&[][..], Vec::as_slice);
         let spellings = [&family.code].into_iter().chain(listed.iter().map(|part| &part.code));
         let code = spellings.map(String::as_str).find(|code| !code.is_empty()).unwrap_or(asked);
-        Case { code, family, listed, gaps: self.gaps, house: self.house }
+        Case { code, family, listed, index: &self.index, house: self.house }
     }
 
     /// Other parts whose code holds this one or lies within it, the nearest in length first.

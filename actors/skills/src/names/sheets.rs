@@ -76,7 +76,7 @@ pub(super) fn check<'a>(
 }
 
 /// The highest revision comes in views of this format, and none of them is this one.
-fn is_left_behind(old: &Drawing, top: &[&Drawing]) -> bool {
+pub(crate) fn is_left_behind(old: &Drawing, top: &[&Drawing]) -> bool {
     let is_view = |word: &String| meaning(word).is_some_and(|meaning| meaning.sense == Sense::View);
     let mut peers = top.iter().filter(|drawing| drawing.format == old.format).peekable();
     old.views.iter().any(is_view)

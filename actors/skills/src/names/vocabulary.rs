@@ -175,6 +175,8 @@ pub(super) const STAGES: &[&str] = &[
     "step",
     "engineering",
 ];
+/// With a number, these name an engineering change.
+pub(super) const CHANGES: &[&str] = &["ecn", "ecr", "eco"];
 /// The folders in a folder of this name are called after firms and sites.
 pub(super) const OWNERS: &[&str] = &["customers", "clients", "suppliers", "jobs", "projects"];
 

@@ -84,6 +84,7 @@ impl Merged {
         self.threshold = table.scoring.threshold.unwrap_or(self.threshold);
         self.weights.extend(table.scoring.weights);
         self.drawings = table.drawings;
+        self.drawings.parts = self.drawings.parts.take().map(|path| tree::below_root(&path).unwrap_or(path));
         Ok(())
     }
 

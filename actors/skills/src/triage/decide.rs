@@ -64,7 +64,8 @@ impl<'a> Decision<'a> {
         let placed = clues.iter().filter(places).find_map(|clue| clue.folder);
         let elsewhere = |clue: &Clue| clue.folder.zip(placed).is_some_and(|(a, b)| a.id != b.id);
         let counts = |clue: &&Clue| clue.folder.is_some() || clue.signal == Signal::Sender;
-        let score: u32 = clues.iter().filter(counts).map(|clue| rules.weight(clue.signal)).sum();
+        let score =
+            clues.iter().filter(counts).map(|clue| rules.weight(clue.signal)).fold(0, u32::saturating_add);
         let by_rule = clues.iter().any(|clue| clue.signal == Signal::HouseRule);
         let leave = |why: &str| (Tier::Leave, 0, why.into(), vec![]);
         let (tier, score, why, missing) = match placed {

@@ -83,6 +83,10 @@ impl<'a> Facts<'a> {
             || stamps.is_some_and(|stamps| stamps.contains(&&file.stamp()))
     }
 
+    pub fn is_dismissed(&self, file: &File) -> bool {
+        self.context.past.dismissed.get(&file.id).is_some_and(|stamp| *stamp == file.stamp())
+    }
+
     /// A folder by its path, its name if no other has that, or its id.
     pub fn folder(&self, words: &str) -> Option<&'a Folder> {
         let by_path = below_root(words).and_then(|path| self.tree.at(&path));
@@ -92,6 +96,9 @@ impl<'a> Facts<'a> {
     /// Chooses the folder to tidy, or with none every incoming folder. `tidied` stays empty if there is no such.
     pub fn tidying(mut self, named: Option<&str>) -> Result<Self> {
         let incoming = self.rules.incoming().iter().map(String::as_str);
+        // Models say "Incoming" for the incoming folder, whatever this house calls it.
+        let named = named
+            .filter(|name| !(self.contents && text::fold(name) == "incoming" && self.folder(name).is_none()));
         for name in named.map_or_else(|| incoming.collect(), |name| vec![name]) {
             let is_incoming = self.contents
                 && self.rules.incoming().iter().any(|known| text::fold(known) == text::fold(name));

@@ -34,6 +34,20 @@ impl<'a> Decision<'a> {
         }
     }
 
+    /// A folder below the one that the user named will do, as its year does for "Invoices".
+    pub fn hold_unless_bound_for(&mut self, named: &str, facts: &Facts) {
+        let Tier::Move(folder) = self.tier else { return };
+        let mut above =
+            std::iter::successors(Some(folder), |below| facts.folders.get(below.parent.as_ref()?));
+        let meant = facts.folder(named).map(|meant| &meant.id);
+        let is_named = |one: &Folder| Some(&one.id) == meant || text::fold(&one.name) == text::fold(named);
+        // Rows can make a loop of parents.
+        if !above.by_ref().take(facts.all_folders.len() + 1).any(is_named) {
+            let (name, named) = (folder.place().name, text::name(named));
+            self.hold(format!("It looks like a file for {name}, but the request names {named}."), DECISION);
+        }
+    }
+
     /// Our note, or the journal, says that we filed it before and somebody brought it back.
     pub fn hold_if_returned(&mut self, facts: &Facts) {
         let Tier::Move(folder) = self.tier else { return };
@@ -42,8 +56,7 @@ impl<'a> Decision<'a> {
             || earlier.any(|(stamp, _)| *stamp == self.file.stamp())
         {
             let name = folder.place().name;
-            let why =
-                format!("It looks like a file for {name}, but it was filed once and somebody moved it here.");
+            let why = format!("It looks like a file for {name}, but it was filed once and then moved back.");
             self.hold(why, DECISION);
         }
     }

@@ -41,7 +41,12 @@ pub(crate) struct Triage<'a> {
 
 impl<'a> Triage<'a> {
     /// Decides on the files of the tidied folders, or on those of them that `only` names.
-    pub async fn new(reader: &Reader, facts: &'a Facts<'a>, only: Option<&'a str>) -> Result<Self> {
+    pub async fn new(
+        reader: &Reader,
+        facts: &'a Facts<'a>,
+        only: Option<&'a str>,
+        expected: Option<&str>,
+    ) -> Result<Self> {
         let is_inside = |file: &&File| file.folder.as_ref().is_some_and(|folder| facts.is_tidied(folder));
         let (withheld, mut files): (Vec<_>, Vec<_>) =
             facts.listing.files.iter().filter(is_inside).partition(|file| row(file).withheld);
@@ -57,6 +62,9 @@ impl<'a> Triage<'a> {
             let sets: HashSet<_> =
                 decisions.iter().filter(|one| is_named(one)).filter_map(|one| one.set).collect();
             decisions.retain(|one| is_named(one) || one.set.is_some_and(|set| sets.contains(&set)));
+        }
+        if let Some(name) = expected {
+            decisions.iter_mut().for_each(|decision| decision.hold_unless_bound_for(name, facts));
         }
         let gaps = facts.listing.gaps.iter().cloned().chain(observed.gaps).collect();
         Ok(Self { facts, only, withheld: withheld.len(), gaps, decisions })
@@ -85,10 +93,9 @@ async fn decide<'a>(
         Some(Case::new(file, facts.folders.of(file)?, clues))
     };
     let mut cases: Vec<_> = files.iter().filter_map(case).collect();
-    let is_dismissed = |file: &File| facts.context.past.dismissed.get(&file.id) == Some(&file.stamp());
     if facts.contents {
         let is_ready =
-            |case: &&mut Case| !observed.holds.contains_key(&case.file.id) && !is_dismissed(case.file);
+            |case: &&mut Case| !observed.holds.contains_key(&case.file.id) && !facts.is_dismissed(case.file);
         learned::consult(reader, facts, cases.iter_mut().filter(is_ready).collect()).await?;
     }
     let remarks: Vec<_> = cases.iter_mut().map(|case| case.remark.take()).collect();
@@ -104,7 +111,7 @@ async fn decide<'a>(
         decision.excluded = facts.context.scope.excludes(&file.id, &here.place());
         if let Some(why) = observed.holds.get(&file.id) {
             decision.settle(Tier::Wait, format!("It waits because {}.", drive::text::error(why)));
-        } else if is_dismissed(file) {
+        } else if facts.is_dismissed(file) {
             decision.settle(Tier::Leave, "A person dismissed the question about it.".into());
         } else if let Some(group) = copies.get(&file.id) {
             decision.hold_duplicate(group, &facts.folders);

@@ -132,8 +132,7 @@ impl<'a> Parts<'a> {
         let mut parts = Self { facts, layout, arrived, mixed, filed, tallies };
         let mut first = HashMap::new();
         for (file, drawing) in arrivals.iter().filter_map(|&file| read(file)) {
-            let dismissed = facts.context.past.dismissed.get(&file.id) == Some(&file.stamp());
-            if !dismissed {
+            if !facts.is_dismissed(file) {
                 let revision = first.entry(drawing.key()).or_insert_with(|| drawing.revision.clone());
                 if names::order(revision, &drawing.revision, conventions) != Some(Ordering::Equal) {
                     parts.mixed.insert(drawing.key());

@@ -174,9 +174,9 @@ fn is_safe(name: &str) -> bool {
     !name.is_empty()
         && name.len() <= MAX_NAME_BYTES
         && text::clean(name) == name
-        && !name.contains(['/', '\\', ':', '*', '?', '"', '<', '>', '|', '\n', '\t', '\u{fffd}'])
+        && !name.contains(['/', '\u{fffd}'])
         && !name.starts_with(['.', ' '])
-        && !name.ends_with(['.', ' '])
+        && !path::windows_forbids(name)
 }
 
 pub(super) fn destination(facts: &Facts, words: &str, by_person: bool) -> Result<Target> {

@@ -26,9 +26,10 @@ pub(super) fn steps<'a>(facts: &'a Facts<'a>, file: &'a File, asked: &Placement)
         names::read_all(&facts.listing.files, conventions).filter(|(_, other)| other.same_part(&new))
     {
         let same = names::order(&drawing.revision, &new.revision, conventions) == Some(Ordering::Equal);
-        let dismissed = facts.context.past.dismissed.get(&other.id) == Some(&other.stamp());
         let waits = facts.tree.is_incoming(other.id.as_str()) || (same && other.folder == file.folder);
-        if other.id == file.id || (waits && same && drawing.status == Status::Live && !dismissed) {
+        if other.id == file.id
+            || (waits && same && drawing.status == Status::Live && !facts.is_dismissed(other))
+        {
             if let Some((rival, _)) = arrived.iter().find(|(_, rival)| rival.same_issue(&drawing)) {
                 let both = listed([rival.id.as_str(), other.id.as_str()].into_iter());
                 let hint = "Dismiss the one that does not count with: files-agent inbox dismiss FILE";
@@ -45,10 +46,19 @@ pub(super) fn steps<'a>(facts: &'a Facts<'a>, file: &'a File, asked: &Placement)
     let Standing { fellows, older, .. } = Standing::of(&new, &filed, facts);
 
     let mut steps = Vec::new();
-    // A sheet that did not arrive has no successor, and so stays in use.
+    let chosen = asked.to.as_ref().map(|words| destination(facts, words, asked.by_person)).transpose()?;
+    let placed = chosen.and_then(|to| names::read(&path::join(&to.folder.id, &file.name), conventions));
+    let in_use: Vec<_> = older.iter().chain(&fellows).map(|(_, drawing)| drawing).chain(&placed).collect();
+    if let Some((a, b)) = names::two_owners(&in_use) {
+        let folders = listed([a, b].map(|drawing| path::split(drawing.id.as_str()).0).into_iter());
+        let message = format!("{label} cannot be released: its code may have different owners in {folders}.");
+        return Err(refusal(message, PLAINLY));
+    }
+    // A sheet or view that did not arrive has no successor, and so stays in use.
+    let successors: Vec<_> = arrived.iter().chain(fellows.iter().copied()).map(|(_, new)| new).collect();
     let is_replaced = |(_, old): &&&Filed| {
-        let mut successors = arrived.iter().chain(fellows.iter().copied());
-        successors.any(|(_, new)| new.sheet.zip(old.sheet).is_none_or(|(a, b)| a.number == b.number))
+        successors.iter().any(|new| new.sheet.zip(old.sheet).is_none_or(|(a, b)| a.number == b.number))
+            && !names::is_left_behind(old, &successors)
     };
     for (old, _) in older.iter().filter(is_replaced) {
         let to = match &asked.superseded_to {
@@ -83,14 +93,18 @@ fn superseded_folder<'a>(facts: &Facts<'a>, old: &File) -> Result<&'a Folder> {
     let all = facts.all_folders.iter().filter(|folder| is_superseded_folder(&folder.name));
     let all: Vec<_> = all
         .filter(|folder| {
-            !facts.tree.is_incoming(folder.id.as_str()) && !facts.tree.is_unreadable(folder.id.as_str())
+            let (tree, id) = (&facts.tree, folder.id.as_str());
+            !(tree.is_incoming(id) || tree.is_unreadable(id) || tree.is_barred(id))
         })
         .collect();
     let here = path::split(old.id.as_str()).0;
     let inside = |id| all.iter().copied().filter(|folder| parent(folder) == id).collect::<Vec<_>>();
     let nearest = [inside(here), inside(path::split(here).0)].into_iter().find(|near| !near.is_empty());
     let problem = match &nearest.unwrap_or(all)[..] {
-        [folder] => return Ok(folder),
+        [folder] if path::is_within(here, parent(folder)) || names::is_plainly_superseded(&folder.name) => {
+            return Ok(folder);
+        }
+        [folder] => format!("{} may not be meant for drawings", text::error(folder.id.as_str())),
         [] => "The drive has no folder for superseded drawings".into(),
         several => format!(
             "Several folders hold superseded files ({})",

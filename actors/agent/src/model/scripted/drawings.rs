@@ -2,7 +2,7 @@
 
 use super::job::Job;
 use super::vocabulary::*;
-use super::words::{Word, Words};
+use super::words::{Stop, Word, Words};
 
 const LONGEST_REVISION: usize = 3;
 /// What a word processor makes of the hyphens in a code.
@@ -17,7 +17,10 @@ pub(super) fn jobs(words: &[Word]) -> Vec<Job> {
         if let Some(revision) = revision(&words[..at], word, text) {
             revisions.push(revision.to_uppercase());
         } else if is_code(&words[..at], word, text) {
-            parts.push(text.to_uppercase().replace(TYPESET_HYPHENS, "-"));
+            let before = words[..at].split_last().filter(|(_, earlier)| !earlier.closes(REVISION));
+            let prefix = before.map(|(word, _)| word).filter(|word| is_prefix(word, text));
+            let prefix = prefix.map(|prefix| format!("{} ", prefix.text)).unwrap_or_default();
+            parts.push((prefix + text).to_uppercase().replace(TYPESET_HYPHENS, "-"));
         }
     }
     let only_codes = words.skip_any(LEAD).trim_any(TAIL).len() == parts.len();
@@ -58,6 +61,22 @@ fn revision<'a>(before: &[Word], word: &Word, text: &'a str) -> Option<&'a str> 
     let fits = (1..=LONGEST_REVISION).contains(&label.len())
         && label.bytes().all(|byte| byte.is_ascii_alphanumeric());
     fits.then_some(label)
+}
+
+/// "SHF 2210" and "shf 2210" are one code, and 2210 may be another part. "Pin 2210" is a noun and a code.
+fn is_prefix(word: &Word, number: &str) -> bool {
+    let is_shorthand =
+        !word.text.contains(char::is_lowercase) || !word.key.contains(['a', 'e', 'i', 'o', 'u', 'y']);
+    let is_known =
+        [LEAD, JOIN, ARTICLE, ASK, DRAWING, ABOUT_A_PART, "for of on to or no nr pn code item pdf dxf"]
+            .iter()
+            .any(|list| word.is(list));
+    number.starts_with(|c: char| c.is_ascii_digit())
+        && (2..=4).contains(&word.key.len())
+        && word.key.bytes().all(|byte| byte.is_ascii_alphabetic())
+        && word.stop == Stop::None
+        && is_shorthand
+        && !is_known
 }
 
 /// A code has a digit, or is hyphenated and announced as a code. "up-to-date" is neither.

@@ -1,7 +1,7 @@
 //! Clauses that name a file. The name is set aside first, and only the words around it choose the job.
 
 use super::job::{DEFAULT_FOLDER, Job};
-use super::route::folder_name;
+use super::route::{destination, folder_name};
 use super::vocabulary::*;
 use super::words::{Stop, Word, Words};
 
@@ -35,7 +35,9 @@ pub(super) fn jobs(words: &[Word]) -> Vec<Job> {
     {
         let folder = tail.after("from").and_then(|from| folder_name(from.before("to into")));
         let folder = folder.unwrap_or_else(|| DEFAULT_FOLDER.into());
-        names.map(|file| Job::Triage { folder: folder.clone(), file: Some(file) }).collect()
+        names
+            .map(|file| Job::Triage { folder: folder.clone(), file: Some(file), expected: destination(tail) })
+            .collect()
     } else if !asks_what && around(DUPLICATE) {
         vec![Job::Duplicates { folder: None }]
     } else {

@@ -10,7 +10,7 @@ pub(super) const DEFAULT_FOLDER: &str = "Incoming";
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Job {
     Drawing { part: String, revision: Option<String> },
-    Triage { folder: String, file: Option<String> },
+    Triage { folder: String, file: Option<String>, expected: Option<String> },
     Duplicates { folder: Option<String> },
     Overview,
     List,
@@ -21,8 +21,8 @@ pub(super) enum Job {
 }
 
 impl Job {
-    pub fn file_from_incoming(file: String) -> Self {
-        Self::Triage { folder: DEFAULT_FOLDER.into(), file: Some(file) }
+    pub fn file_from_incoming(file: String, expected: Option<String>) -> Self {
+        Self::Triage { folder: DEFAULT_FOLDER.into(), file: Some(file), expected }
     }
 
     /// With `--apply`, this one job writes.
@@ -35,7 +35,9 @@ impl Job {
             Self::Drawing { part, revision } => {
                 ("find_drawing", json!({"part_code": part, "revision": revision}))
             }
-            Self::Triage { folder, file } => ("triage_folder", json!({"folder_name": folder, "file": file})),
+            Self::Triage { folder, file, expected } => {
+                ("triage_folder", json!({"folder_name": folder, "file": file, "expected": expected}))
+            }
             Self::Duplicates { folder } => ("find_duplicates", json!({"folder_name": folder})),
             Self::Overview => ("drive_overview", json!({})),
             Self::List => ("list_files", json!({})),

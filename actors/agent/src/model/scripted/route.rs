@@ -35,7 +35,7 @@ pub(super) fn route(question: &str) -> Routing {
         held_back |= holds_back(words, &found, *forbidden);
         topic = match found.last() {
             Some(Job::Contents(file) | Job::Remove(file)) => {
-                Topic::Filing(Job::file_from_incoming(file.clone()))
+                Topic::Filing(Job::file_from_incoming(file.clone(), None))
             }
             Some(job @ Job::Triage { .. }) => Topic::Filing(job.clone()),
             None | Some(Job::Overview | Job::List) if words.has(INCOMING) => {
@@ -85,7 +85,7 @@ fn holds_back(words: &[Word], found: &[Job], forbidden: bool) -> bool {
 }
 
 fn whole(folder: String) -> Job {
-    Job::Triage { folder, file: None }
+    Job::Triage { folder, file: None, expected: None }
 }
 
 /// The words that a clause asks to find in documents. "Search for duplicates" or for a drawing is another job.
@@ -177,7 +177,9 @@ fn filing(order: &[Word], topic: &Topic) -> Vec<Job> {
     let subject = object.before("into in to");
     let is_bulk = [FILES, FOLDER, INCOMING, "whats whatever"].iter().any(|list| subject.has(list));
     if order.opens(PLACE) && !is_bulk {
-        return cleaned(subject).map(Job::file_from_incoming).into_iter().collect();
+        return Vec::from_iter(
+            cleaned(subject).map(|file| Job::file_from_incoming(file, destination(object))),
+        );
     }
     // "Move everything to Archive" names a destination, which triage would not honour.
     if order.opens(PLACE) && object.has("to into") {
@@ -196,7 +198,7 @@ fn unnamed_file(words: &[Word]) -> Option<Job> {
     let subject =
         |verbs| words.after("does should").filter(|rest| rest.has(verbs)).map(|rest| rest.before(verbs));
     if let Some(file) = subject(GOES).filter(|_| words.has("where")) {
-        return cleaned(file).map(Job::file_from_incoming);
+        return cleaned(file).map(|file| Job::file_from_incoming(file, None));
     }
     let quoted =
         || words.skip_any(LEAD).split_first().filter(|(verb, _)| verb.is("quote")).map(|(_, rest)| rest);
@@ -234,6 +236,13 @@ pub(super) fn folder_name(words: &[Word]) -> Option<String> {
         }
         _ => Some(name.text()),
     }
+}
+
+/// "from Scans into the HR folder" gives "HR". "Into the right folder" leaves it to the evidence.
+pub(super) fn destination(words: &[Word]) -> Option<String> {
+    let place = words.after("to into under").or_else(|| words.after("in"))?.before("from");
+    let is_open = place.has("right correct proper appropriate best suitable its where wherever place");
+    folder_name(place).filter(|name| !is_open && name != DEFAULT_FOLDER && !place.has(DRIVE))
 }
 
 /// "duplicates in Quality" and "check Quality for duplicates".

@@ -10,7 +10,8 @@ use rayon::prelude::*;
 use super::index::Index;
 use super::judge::{Opinion, TWIN, VOTERS, judge};
 
-const MAX_TRIALS: usize = 400;
+/// More are tried if that is what it takes to try [`VOTERS`] of each family.
+const TRIALS: usize = 400;
 /// These floors hold where trials show nothing, as on a drive with one folder.
 const MIN_SCORE: f32 = 0.3;
 const MIN_MARGIN: f32 = 0.5;
@@ -49,7 +50,7 @@ pub(super) fn calibrate(index: &Index, family_of: &[usize]) -> HashMap<usize, Ba
         })
         .collect();
     turns.sort_unstable();
-    let tried = turns.partition_point(|turn| turn.0 < VOTERS).max(MAX_TRIALS);
+    let tried = turns.partition_point(|turn| turn.0 < VOTERS).max(TRIALS);
     let trial = |&(_, example, family): &(usize, usize, usize)| {
         let ranking = index.ranking(&index.vectors[example]).into_iter();
         let alone = judge(index, family_of, ranking.clone().filter(|near| near.0 != example));
