@@ -6,6 +6,10 @@ mod harness;
 mod mcp_server;
 mod settings;
 
+/// Records are many small allocations, which this makes and frees about twice as fast as the system's.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> std::process::ExitCode {
     if std::env::args_os().skip(1).eq([folder::text::WORKER_ARG]) {
         return folder::text::serve_worker();

@@ -41,6 +41,8 @@ impl App {
 
     pub fn conclude(&self, report: &Report) -> Exit {
         self.out.report(report);
+        // The process is about to end, which frees a large report far faster than dropping it does.
+        std::mem::forget((report.records.clone(), report.done.clone()));
         report.into()
     }
 }

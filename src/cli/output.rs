@@ -1,6 +1,6 @@
 //! Everything that is printed. Colour is dropped off a terminal and under `NO_COLOR`.
 
-use std::io::{IsTerminal, Write};
+use std::io::{BufWriter, IsTerminal, Write};
 use std::path::PathBuf;
 
 use agent::{Remark, Report};
@@ -59,20 +59,13 @@ impl Output {
 
     /// Prints `value` under `--json`, else what `text` makes.
     pub fn show(self, value: &impl Serialize, text: impl FnOnce() -> String) {
-        let text = if self.json {
-            serde_json::to_string(value).unwrap_or_default()
-        } else {
-            self.with_drive_flags(text())
-        };
-        if text.is_empty() {
-            return;
-        }
         // A reader that has gone, as `head` does, changes nothing about the run or its exit code.
-        let _ = if self.json {
-            writeln!(std::io::stdout(), "{text}")
-        } else {
-            anstream::stdout().write_all(format!("{}\n", text.trim_end()).as_bytes())
-        };
+        if self.json {
+            let mut out = BufWriter::with_capacity(1 << 16, std::io::stdout().lock());
+            let _ = serde_json::to_writer(&mut out, value).map(|()| writeln!(out));
+        } else if let Some(text) = Some(self.with_drive_flags(text())).filter(|text| !text.is_empty()) {
+            let _ = anstream::stdout().write_all(format!("{}\n", text.trim_end()).as_bytes());
+        }
     }
 
     pub fn error(self, error: &Error) {

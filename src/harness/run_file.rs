@@ -122,7 +122,7 @@ impl Pass {
             answer: report.answer,
             model_text: report.prose,
             unverified_ids: report.unverified_ids,
-            records: report.records,
+            records: report.records.to_vec(),
             writes: report.writes,
             ledger: report.cost,
             error: report.error,

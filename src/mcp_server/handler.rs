@@ -76,7 +76,7 @@ impl Handler {
             Some(error) if error.code == Code::UnknownTool => {
                 Err(ErrorData::invalid_params(error.message.clone(), Some(json!(error))))
             }
-            error => Ok(result::of(&done, error, self.host.sample)),
+            error => Ok(result::of(Arc::unwrap_or_clone(done), error, self.host.sample)),
         }
     }
 }

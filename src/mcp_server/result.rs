@@ -8,12 +8,11 @@ use supervision::Error;
 
 const NEXT_STEP: [&str; 5] = ["plan", "run", "writes", "error", "approval"];
 
-pub fn of(done: &Done, error: Option<Error>, sample: bool) -> CallToolResult {
+pub fn of(done: Done, error: Option<Error>, sample: bool) -> CallToolResult {
+    let bare = (done.records.is_empty() && error.is_none()).then(|| summary::for_model(&done));
     let mut structured = summary::for_client(done, error.as_ref());
-    let answer = match structured.get("answer_text").and_then(Value::as_str) {
-        Some(answer) => Some(answer.trim_end().to_string()),
-        None => error.is_none().then(|| summary::for_model(done)),
-    };
+    let answer =
+        structured.get("answer_text").and_then(Value::as_str).map(|text| text.trim_end().into()).or(bare);
     let field = |key: &str| Some((key.to_string(), structured.get(key).filter(|it| !it.is_null())?.clone()));
     let next: Map<_, _> = NEXT_STEP.into_iter().filter_map(field).collect();
     let next = (!next.is_empty()).then(|| Value::Object(next).to_string());

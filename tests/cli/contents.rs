@@ -217,7 +217,7 @@ mod processes {
     use std::ffi::OsStr;
     use std::os::unix::ffi::OsStrExt;
     use std::os::unix::fs::{PermissionsExt, symlink};
-    use std::process::{Command, Stdio};
+    use std::process::Command;
     use std::time::Duration;
 
     use super::*;
@@ -274,8 +274,7 @@ mod processes {
 
     #[test]
     fn a_worker_ends_when_its_parent_is_gone() {
-        let mut worker =
-            Command::new(WORKER).arg(folder::text::WORKER_ARG).stdin(Stdio::piped()).spawn().unwrap();
+        let mut worker = folder::text::worker_command(WORKER).spawn().unwrap();
         worker.stdin.take().unwrap().write_all(b"cut").unwrap();
         assert!(worker.wait().unwrap().success());
     }

@@ -98,7 +98,7 @@ mod tests {
     #[test]
     fn only_what_no_tool_returned_is_flagged() {
         let record = Record::new("find_drawing", Action::CurrentDrawing, Status::Info).about(REAL, "");
-        let done = Done { records: vec![record], ..Done::default() };
+        let done = Done { records: vec![record].into(), ..Done::default() };
         let mut seen = Seen::new("Is AB-12 current?");
         let shown = format!(r#"{{"answer_text":"Current:\nKJ-100_RevC.pdf ({REAL}); no file {INVENTED}"}}"#);
         seen.add(&json!({"file": INVENTED}), &done, &shown);

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use budget::Cost;
-use drive::{PlanId, Record, RunId, Status, text};
+use drive::{PlanId, Record, Records, RunId, Status, text};
 use guard::Done;
 use serde::{Deserialize, Serialize};
 use supervision::{Code, Error, Tally};
@@ -52,7 +52,7 @@ pub struct Report {
     pub warnings: Vec<String>,
     pub trace: PathBuf,
     pub cost: Cost,
-    pub records: Vec<Record>,
+    pub records: Records,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub error: Option<Error>,
     /// Whether the drive is sample data.
@@ -131,7 +131,10 @@ pub fn failed_writes(records: &[Record]) -> Option<Error> {
 }
 
 /// The records of all calls, less those of a call that wrote nothing and found what an earlier one did.
-pub(crate) fn records_of(calls: &[Arc<Done>]) -> Vec<Record> {
+pub(crate) fn records_of(calls: &[Arc<Done>]) -> Records {
+    if let [only] = calls {
+        return only.records.clone();
+    }
     let mut seen = HashSet::new();
     let gist = |done: &Done| {
         let fields = done
@@ -140,6 +143,6 @@ pub(crate) fn records_of(calls: &[Arc<Done>]) -> Vec<Record> {
             .map(|record| (record.action, &record.target_id, &record.target_label, &record.details));
         serde_json::to_string(&fields.collect::<Vec<_>>()).ok()
     };
-    let new = calls.iter().filter(|done| calls.len() == 1 || done.writes > 0 || seen.insert(gist(done)));
-    new.flat_map(|done| done.records.iter().cloned()).collect()
+    let new = calls.iter().filter(|done| done.writes > 0 || seen.insert(gist(done)));
+    new.flat_map(|done| done.records.iter().cloned()).collect::<Vec<_>>().into()
 }

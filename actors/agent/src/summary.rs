@@ -1,7 +1,11 @@
 //! A tool's result as a model or an MCP client gets it: always whole JSON, summarised when it is large.
 
+use std::io;
+
+use drive::Record;
 use guard::Done;
 use serde_json::{Map, Value, json};
+use skills::answer::Answer;
 use supervision::Error;
 
 /// In bytes of JSON.
@@ -15,27 +19,30 @@ const MOST_FIELDS: usize = 100;
 
 pub fn for_model(done: &Done) -> String {
     let bare = || json!({"summarised": "The result was too large to show. The user sees it whole."});
-    fit(done, done.result.clone(), done.error.as_ref(), RESULT_LIMIT)
+    fit(answer(done), done.result.clone(), done.error.as_ref(), RESULT_LIMIT)
         .map_or_else(|_| bare(), Value::Object)
         .to_string()
 }
 
 /// Keeps every field, so that a summary still fits the tool's output schema.
-pub fn for_client(done: &Done, error: Option<&Error>) -> Map<String, Value> {
-    let mut result = done.result.clone();
-    result.insert("records".into(), json!(done.records));
-    fit(done, result, error, CLIENT_LIMIT).unwrap_or_else(|shortest| shortest)
+pub fn for_client(mut done: Done, error: Option<&Error>) -> Map<String, Value> {
+    let answer = answer(&done);
+    done.result.insert("records".into(), done.records.drain(..).map(Record::into_json).collect());
+    fit(answer, done.result, error, CLIENT_LIMIT).unwrap_or_else(|shortest| shortest)
+}
+
+fn answer(done: &Done) -> Option<Answer> {
+    (!done.records.is_empty()).then(|| skills::answer::render(&done.records))
 }
 
 /// Adds the error and the answer. Fails with the shortest summary if even that is past `limit`.
 fn fit(
-    done: &Done,
+    answer: Option<Answer>,
     mut result: Map<String, Value>,
     error: Option<&Error>,
     limit: usize,
 ) -> Result<Map<String, Value>, Map<String, Value>> {
-    let fits = |result: &Map<String, Value>| serde_json::to_vec(result).is_ok_and(|json| json.len() <= limit);
-    let answer = (!done.records.is_empty()).then(|| skills::answer::render(&done.records));
+    let fits = |result: &Map<String, Value>| serde_json::to_writer(Room(limit), result).is_ok();
     result.extend(error.map(|error| ("error".into(), json!(error))));
     result.extend(answer.as_ref().map(|answer| ("answer_text".into(), answer.plain().into())));
     if fits(&result) {
@@ -44,6 +51,20 @@ fn fit(
     let brief = answer.map(|answer| ("answer_text".to_string(), Value::from(answer.brief(BRIEF_ANSWER))));
     let summary = |keep| shorten(&result, keep).into_iter().chain(brief.clone()).collect();
     [200, 50, 20, 10, 5, 2, 1, 0].into_iter().map(summary).find(fits).ok_or_else(|| summary(0))
+}
+
+/// Takes this many bytes and keeps none, so that a large result is found too large at little cost.
+struct Room(usize);
+
+impl io::Write for Room {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0 = self.0.checked_sub(bytes.len()).ok_or(io::ErrorKind::StorageFull)?;
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
 }
 
 /// Keeps the first `keep` items of each list, and says how many each list really has.

@@ -12,7 +12,7 @@ pub struct File {
     pub size: Option<u64>,
     /// What a database keeps beside the file.
     pub row: Option<Box<Row>>,
-    /// What a file system does.
+    /// What a file system does. Absent, with `size`, in a listing of names only.
     pub disk: Option<OnDisk>,
 }
 

@@ -18,6 +18,6 @@ pub use progress::Progress;
 pub use read::{
     About, Compare, Contents, FileFilter, Handover, Question, ReadMsg, Reader, Route, Seat, ToolSpec,
 };
-pub use record::{Action, Confidence, Evidence, Record, Signal, Status};
+pub use record::{Action, Confidence, Evidence, Record, Records, Signal, Status};
 pub use scope::Scope;
 pub use write::{Effect, Outcome, StepKey, WriteMsg, Writer};

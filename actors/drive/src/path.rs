@@ -8,12 +8,12 @@ use crate::{FileId, FolderId, Place};
 pub const ROOT: &str = ".";
 
 pub fn join(folder: &FolderId, name: &str) -> String {
-    if folder.as_str() == ROOT { name.into() } else { format!("{folder}/{name}") }
+    if folder.as_str() == ROOT { name.into() } else { [folder.as_str(), "/", name].concat() }
 }
 
 /// The folder and the name.
 pub fn split(id: &str) -> (&str, &str) {
-    id.rsplit_once('/').unwrap_or((ROOT, id))
+    id.bytes().rposition(|byte| byte == b'/').map_or((ROOT, id), |at| (&id[..at], &id[at + 1..]))
 }
 
 /// Whether `id` is `folder` or lies below it.

@@ -28,6 +28,8 @@ pub struct Seat {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum FileFilter {
     All,
+    /// All, where sizes and times may be left out for speed.
+    Names,
     In(FolderId),
     LinkedTo(PartId),
     /// For speed, at least the files whose path holds one of these, when both are reduced to

@@ -1,5 +1,8 @@
 //! Decision records: every fact in an answer comes from one. Their JSON is released, so only add to it.
 
+use std::ops::{Deref, DerefMut};
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
@@ -16,6 +19,40 @@ pub struct Record {
     pub evidence: Vec<Evidence>,
     pub missing: Vec<String>,
     pub details: Map<String, Value>,
+}
+
+/// A list that is copied only when a shared one is changed. A large tidy has tens of thousands.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Records(Arc<Vec<Record>>);
+
+impl Deref for Records {
+    type Target = Vec<Record>;
+
+    fn deref(&self) -> &Vec<Record> {
+        &self.0
+    }
+}
+
+impl DerefMut for Records {
+    fn deref_mut(&mut self) -> &mut Vec<Record> {
+        Arc::make_mut(&mut self.0)
+    }
+}
+
+impl<'a> IntoIterator for &'a Records {
+    type Item = &'a Record;
+    type IntoIter = std::slice::Iter<'a, Record>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.iter()
+    }
+}
+
+impl From<Vec<Record>> for Records {
+    fn from(records: Vec<Record>) -> Self {
+        Self(records.into())
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, strum::Display)]
@@ -179,6 +216,14 @@ impl Record {
     pub fn with(mut self, key: &str, value: impl Serialize) -> Self {
         self.details.insert(key.into(), serde_json::to_value(value).unwrap_or_default());
         self
+    }
+
+    /// As JSON, without copying the details.
+    pub fn into_json(mut self) -> Value {
+        let details = std::mem::take(&mut self.details);
+        let mut json = serde_json::json!(self);
+        json["details"] = details.into();
+        json
     }
 
     /// A detail that is text.

@@ -25,7 +25,7 @@ use crate::volume::Volume;
 use crate::{read, write};
 
 /// Moves per journal sync.
-const BATCH: usize = 1000;
+const BATCH: usize = 4000;
 /// The longest wait between two looks at a file that is dated in the future.
 const SECOND_LOOK: Duration = Duration::from_secs(2);
 

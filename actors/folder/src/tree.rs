@@ -111,22 +111,29 @@ impl Tree {
 
 /// A folder's entries, by the form in which some disk would take two of them for one.
 #[derive(Default)]
-pub(crate) struct Names(HashMap<String, Vec<String>>);
+pub(crate) struct Names {
+    by_folded: HashMap<String, Vec<String>>,
+    has_side_files: bool,
+}
 
 impl Names {
     pub fn add(&mut self, name: &str) {
-        self.0.entry(text::fold(name)).or_default().push(name.into());
+        let folded = text::fold(name);
+        self.has_side_files |= side::why_skipped(&folded, Kind::File).is_some();
+        self.by_folded.entry(folded).or_default().push(name.into());
     }
 
     pub fn remove(&mut self, name: &str) {
-        self.0.entry(text::fold(name)).or_default().retain(|known| known != name);
+        self.by_folded.entry(text::fold(name)).or_default().retain(|known| known != name);
     }
 
     pub fn like(&self, folded: &str) -> &[String] {
-        self.0.get(folded).map_or(&[], Vec::as_slice)
+        self.by_folded.get(folded).map_or(&[], Vec::as_slice)
     }
 
-    pub fn any_of(&self, folded: &[String]) -> Option<String> {
-        folded.iter().find_map(|name| self.like(name).first()).map(|name| text::name(name))
+    /// The first that is here of the side files which `sides_of` gives for `name`.
+    pub fn beside(&self, name: &str, sides_of: fn(&str) -> Vec<String>) -> Option<String> {
+        let sides = self.has_side_files.then(|| sides_of(name))?;
+        sides.iter().find_map(|side| self.like(side).first()).map(|side| text::name(side))
     }
 }

@@ -1,6 +1,6 @@
 //! What can be asked of the guard, by whom, and what comes back.
 
-use drive::{PlanId, Record, RunId};
+use drive::{PlanId, Records, RunId};
 use serde_json::{Map, Value};
 use skills::Request;
 use supervision::Error;
@@ -97,7 +97,7 @@ impl Call {
 /// What one call found and did. A call that fails halfway still reports the writes that it made.
 #[derive(Clone, Debug, Default)]
 pub struct Done {
-    pub records: Vec<Record>,
+    pub records: Records,
     pub result: Map<String, Value>,
     pub plan: Option<PlanId>,
     /// Writes that landed or may have.

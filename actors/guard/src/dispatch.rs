@@ -74,14 +74,14 @@ impl Visit<'_> {
                 let past = if files { self.history()?.past() } else { Past::default() };
                 let Finding { records, result, .. } =
                     setup.skills.run(request.clone(), Arc::new(self.context(past))).await?;
-                (done.records, done.result) = (records, result);
+                (done.records, done.result) = (records.into(), result);
             }
             Call::Direct { tool, arguments } => {
                 done.result = object(setup.reader.direct(tool, arguments.clone()).await?)
             }
             Call::Undo { target, file, .. } => {
                 let (run, moves) = undo::propose(self, target, file.as_deref()).await?;
-                done.records = undo::preview(&run, &moves);
+                done.records = undo::preview(&run, &moves).into();
             }
             Call::Inbox => {
                 let questions = inbox::open(&setup.reader, &self.history()?).await?;

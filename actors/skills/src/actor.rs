@@ -132,9 +132,14 @@ impl SkillActor {
                 let ((listing, folders), total) = try_join!(whole_drive(), total)?;
                 census::overview(&listing, &Folders::new(&folders), total).with_gaps(&listing)
             }
+            Request::ListFiles if reader.about().await?.contents => {
+                let listing = reader.files(FileFilter::Names).await?;
+                census::list(&listing.files, |file| drive::path::place_of(&file.id).name).with_gaps(&listing)
+            }
             Request::ListFiles => {
                 let (listing, folders) = whole_drive().await?;
-                census::list(&listing.files, &Folders::new(&folders)).with_gaps(&listing)
+                let folders = Folders::new(&folders);
+                census::list(&listing.files, |file| folders.name_of(file)).with_gaps(&listing)
             }
             Request::ExplainAccess { request } => {
                 access::explain(&context.question, request, reader.about().await?.seat.as_ref())

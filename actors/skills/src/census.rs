@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use drive::{Action, File, Listing, Record, Status, text};
-use serde_json::{Value, json};
+use serde_json::json;
 use supervision::Result;
 
 use crate::lookup::{Folders, row};
@@ -45,9 +45,9 @@ pub(crate) fn overview(listing: &Listing, folders: &Folders, overview: Option<Re
 }
 
 /// Names the files that this seat may see, and only counts the rest.
-pub(crate) fn list(files: &[File], folders: &Folders) -> Finding {
+pub(crate) fn list(files: &[File], folder_of: impl Fn(&File) -> String) -> Finding {
     let (withheld, shown): (Vec<_>, Vec<_>) = files.iter().partition(|file| row(file).withheld);
-    let mut shown: Vec<_> = shown.into_iter().map(|file| (folders.name_of(file), file)).collect();
+    let mut shown: Vec<_> = shown.into_iter().map(|file| (folder_of(file), file)).collect();
     shown.sort_by(|(a_folder, a), (b_folder, b)| (a_folder, &a.name).cmp(&(b_folder, &b.name)));
     let describe = |(folder, file): &(String, &File)| {
         let state =
@@ -55,13 +55,13 @@ pub(crate) fn list(files: &[File], folders: &Folders) -> Finding {
         json!({"id": file.id, "filename": text::label(&file.name), "folder": folder, "state": state})
     };
     let app = |file: &&File| text::name(row(file).entity_type.as_deref().unwrap_or("unknown"));
-    let record = Record::new(Skill::ListFiles, Action::List, Status::Info)
+    let mut record = Record::new(Skill::ListFiles, Action::List, Status::Info)
         .with("shown", shown.len())
         .with("withheld", withheld.len())
         .with("by_folder", tally(shown.iter().map(|(folder, _)| folder.clone())))
         .with("withheld_by_type", tally(withheld.iter().map(app)));
     // Only the record carries the names, since the answer made from it already lists them.
     let result = record.details.clone();
-    let records = vec![record.with("files", shown.iter().map(describe).collect::<Value>())];
-    Finding { records, result, ..Finding::default() }
+    record.details.insert("files".into(), shown.iter().map(describe).collect());
+    Finding { records: vec![record], result, ..Finding::default() }
 }

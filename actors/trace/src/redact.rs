@@ -3,6 +3,8 @@
 use std::io::{self, Write};
 use std::sync::{Arc, LazyLock};
 
+use memchr::memmem::Finder;
+use memchr::{memchr_iter, memchr2_iter};
 use parking_lot::RwLock;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use regex::{Captures, Regex};
@@ -35,12 +37,14 @@ static SHAPES: LazyLock<Option<Regex>> = LazyLock::new(|| {
 
 /// Nearly all text fails this, so that most runs never compile [`SHAPES`].
 fn may_have_a_shape(text: &str) -> bool {
-    text.as_bytes().windows(4).any(|cue| match cue {
-        // The last letter of each name that a pair may have.
-        [_, last, b' ', b'='] | [_, _, last, b'='] => matches!(last | 0x20, b'd' | b'n' | b't' | b'y'),
-        [b's', b'k', b'-', _] | [b'e', b'y', b'J', _] | [b'g', b'h', _, b'_'] => true,
-        other => matches!(other, b"AKIA" | b"ASIA" | b"_pat"),
-    })
+    static CUES: LazyLock<[Finder; 10]> = LazyLock::new(|| {
+        ["sk-", "eyJ", "AKIA", "ASIA", "ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"].map(Finder::new)
+    });
+    let bytes = text.as_bytes();
+    // The last letter of each name that a pair may have.
+    let ends_a_name =
+        |at| matches!(bytes[..at], [.., last, b' '] | [.., last] if b"dnty".contains(&(last | 0x20)));
+    memchr_iter(b'=', bytes).any(ends_a_name) || CUES.iter().any(|cue| cue.find(bytes).is_some())
 }
 
 /// The secrets that this process knows. Clones share them, so a token learned at login is masked everywhere.
@@ -73,7 +77,7 @@ impl Secrets {
     /// far more than printing it, so that is done only if the text shows something that may need masking.
     pub(crate) fn masked_json(&self, value: &impl Serialize) -> io::Result<(String, usize)> {
         let (mut json, mut suspect) = (Vec::new(), false);
-        let keys = KeyWatch { in_key: false, letters: String::new(), suspect: &mut suspect };
+        let keys = KeyWatch { in_key: false, letters: Vec::new(), suspect: &mut suspect };
         value.serialize(&mut Serializer::with_formatter(&mut json, keys))?;
         let json = String::from_utf8(json).map_err(io::Error::other)?;
         let shows_secret = self.0.read().iter().any(|secret| json.contains(&in_json(secret)));
@@ -135,7 +139,7 @@ impl Secrets {
 /// Prints compact JSON, and notes whether any key names a secret.
 struct KeyWatch<'a> {
     in_key: bool,
-    letters: String,
+    letters: Vec<u8>,
     suspect: &'a mut bool,
 }
 
@@ -173,21 +177,22 @@ fn in_json(text: &str) -> String {
 }
 
 fn says_bearer(text: &str) -> bool {
-    text.as_bytes().windows(6).any(|word| word[0] | 0x20 == b'b' && word.eq_ignore_ascii_case(b"bearer"))
+    memchr2_iter(b'b', b'B', text.as_bytes())
+        .any(|at| text.get(at..at + 6).is_some_and(|word| word.eq_ignore_ascii_case("bearer")))
 }
 
-fn letters_of(key: &str) -> impl Iterator<Item = char> {
-    key.bytes().filter(u8::is_ascii_alphanumeric).map(|byte| byte.to_ascii_lowercase().into())
+fn letters_of(key: &str) -> impl Iterator<Item = u8> {
+    key.bytes().filter(u8::is_ascii_alphanumeric).map(|byte| byte.to_ascii_lowercase())
 }
 
 /// `access_token`, `X-Api-Key` and `passwordHash` do; `input_tokens` and `content_hash` do not.
 fn names_a_secret(key: &str) -> bool {
-    spells_a_secret(&letters_of(key).collect::<String>())
+    spells_a_secret(&letters_of(key).collect::<Vec<_>>())
 }
 
-fn spells_a_secret(letters: &str) -> bool {
-    let stem = letters.strip_suffix("hash").unwrap_or(letters);
-    SECRET_WORDS.iter().any(|word| stem.ends_with(word))
+fn spells_a_secret(letters: &[u8]) -> bool {
+    let stem = letters.strip_suffix(b"hash").unwrap_or(letters);
+    SECRET_WORDS.iter().any(|word| stem.last() == word.as_bytes().last() && stem.ends_with(word.as_bytes()))
 }
 
 #[cfg(test)]

@@ -88,11 +88,13 @@ impl Head {
         exists && store.disk.try_lock(&path).is_ok_and(|lock| lock.is_none())
     }
 
-    /// Turns a JSON object with at least one field into the next line of the log.
-    pub(crate) fn extend(&mut self, key: &Key, object: &str) -> String {
-        let body = object.strip_suffix('}').unwrap_or(object);
-        self.seal = key.seal(&self.seal, body.as_bytes());
+    /// Turns a JSON object that lacks its closing brace into the next line of the log.
+    pub(crate) fn extend(&mut self, key: &Key, body: [&str; 2]) -> String {
+        let mut line = String::with_capacity(body[0].len() + body[1].len() + 80);
+        line.extend(body);
+        self.seal = key.seal(&self.seal, line.as_bytes());
         self.lines += 1;
-        format!("{body},\"seal\":\"{}\"}}\n", self.seal)
+        line.extend([",\"seal\":\"", &self.seal, "\"}\n"]);
+        line
     }
 }

@@ -65,8 +65,8 @@ struct TraceSink {
 
 impl TraceSink {
     fn append(&self, chain: &mut Chain, kind: &str, fields: &str, durability: Durability) -> io::Result<()> {
-        let object = format!(r#"{{"t":"{:.3}","kind":"{kind}"{fields}}}"#, jiff::Timestamp::now());
-        let line = chain.head.extend(&self.key, &object);
+        let opening = format!(r#"{{"t":"{:.3}","kind":"{kind}""#, jiff::Timestamp::now());
+        let line = chain.head.extend(&self.key, [&opening, fields]);
         chain.log.write(line.as_bytes())?;
         chain.head.closed = durability == Durability::Closed;
         if durability != Durability::Written {

@@ -88,7 +88,7 @@ pub async fn run(snapshot: &Snapshot, config: impl Fn() -> Result<RunConfig>) ->
             let error =
                 report.error.filter(|error| !matches!(error.code, Code::NothingToUndo | Code::WriteFailed));
             failed.extend(error.map(|error| (run.to_string(), text::error(&error.message))));
-            records.extend(report.records);
+            records.extend(report.records.iter().cloned());
         }
     }
     let mut rows = look(config()?, async |platform| platform.rows(FILES).await).await?;

@@ -32,7 +32,9 @@ impl Holds {
         let looks = tree.map(files, |id| {
             let (folder, name) = path::split(id.as_str());
             let names = beside[folder].as_ref().map_err(unreadable)?;
-            let (path, meta) = tree.file(id.as_str()).map_err(|error| unreadable(&error))?;
+            // Listing the folder has entered it.
+            let path = tree.path(id.as_str()).map_err(|error| unreadable(&error))?;
+            let meta = tree.volume.stat(&path).map_err(|error| unreadable(&error))?;
             in_use(name, names).or_else(|| unfinished(tree, &path, &meta, names, name)).map_or(Ok(meta), Err)
         });
         let (now, mut holds) = (tree.volume.now(), Self::default());
@@ -64,13 +66,13 @@ impl Holds {
     }
 }
 
-pub fn in_use(name: &str, beside: &Names) -> Option<String> {
-    let lock = beside.any_of(&side::locks_of(name))?;
+pub fn in_use(name: &str, names: &Names) -> Option<String> {
+    let lock = names.beside(name, side::locks_of)?;
     Some(format!("it is open in another program ({lock} is beside it)"))
 }
 
-pub fn unfinished(tree: &Tree, path: &Path, meta: &Meta, beside: &Names, name: &str) -> Option<String> {
-    if let Some(partial) = beside.any_of(&side::partials_of(name)) {
+pub fn unfinished(tree: &Tree, path: &Path, meta: &Meta, names: &Names, name: &str) -> Option<String> {
+    if let Some(partial) = names.beside(name, side::partials_of) {
         return Some(format!("it is still being downloaded or written ({partial} is beside it)"));
     }
     if meta.size == 0 {

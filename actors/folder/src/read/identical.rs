@@ -22,7 +22,7 @@ struct Candidate<'a> {
     identity: Option<(u64, u64)>,
 }
 
-/// Compares `asked` with each other and with `drive`; or, without `asked`, all of `drive`.
+/// Compares `asked` with each other and with `drive`; or, without `asked`, all of `drive`, which is sorted.
 pub fn identical(tree: &Tree, drive: &[File], asked: Option<&[FileId]>, progress: &Progress) -> Groups {
     let candidate = |id, asked, size| Candidate { id, asked, key: (size, [0; 32]), identity: None };
     let (mut left, mut gaps) = (Vec::new(), Vec::new());
@@ -31,9 +31,13 @@ pub fn identical(tree: &Tree, drive: &[File], asked: Option<&[FileId]>, progress
     };
     let named: BTreeSet<_> = asked.into_iter().flatten().collect();
     let unique: Vec<_> = named.iter().copied().collect();
-    for (&id, found) in unique.iter().zip(tree.map(&unique, |id| tree.file(id.as_str()))) {
+    let size = |id: &&FileId| {
+        let listed = drive.binary_search_by(|file| file.id.cmp(id)).ok().and_then(|at| drive[at].size);
+        listed.map_or_else(|| Ok(tree.file(id.as_str())?.1.size), Ok)
+    };
+    for (&id, found) in unique.iter().zip(tree.map(&unique, size)) {
         match found {
-            Ok((_, meta)) => left.push(candidate(id, true, meta.size)),
+            Ok(size) => left.push(candidate(id, true, size)),
             Err(error) => note(id, error),
         }
     }

@@ -45,6 +45,7 @@ pub fn walk(tree: &Tree, filter: &FileFilter, progress: &Progress) -> Result<Wal
     match filter {
         FileFilter::All => all.folders.push(folder(path::ROOT.into(), path::ROOT, None, &root)),
         FileFilter::Mentioning(words) => mentions = Some(Mentions::new(words)),
+        FileFilter::Names => {}
         FileFilter::LinkedTo(_) => level.clear(),
         FileFilter::In(id) => {
             crate::path_of(&tree.root, id.as_str())?;
@@ -58,7 +59,7 @@ pub fn walk(tree: &Tree, filter: &FileFilter, progress: &Progress) -> Result<Wal
     for _ in 0..=MAX_DEPTH {
         let read = tree.map(&level, |(id, path)| {
             let mut found = Found::default();
-            match found.read(tree, id, path, mentions.as_ref(), progress) {
+            match found.read(tree, id, path, filter, mentions.as_ref(), progress) {
                 Err(error) if id.as_str() == path::ROOT => return Err(error),
                 Err(error) => found.gap(id.as_str(), &error),
                 Ok(()) => {}
@@ -90,6 +91,7 @@ impl Found {
         tree: &Tree,
         parent: &FolderId,
         path: &std::path::Path,
+        filter: &FileFilter,
         mentions: Option<&Mentions>,
         progress: &Progress,
     ) -> io::Result<()> {
@@ -107,7 +109,8 @@ impl Found {
             if let Some(why) = tree.why_skipped(parent.as_str(), &name, kind) {
                 return self.listing.skipped.push(Gap { id, why: why.into() });
             }
-            let meta = match (mentions.is_none() || kind == Kind::File).then(stat).transpose() {
+            let is_described = *filter != FileFilter::Names && (mentions.is_none() || kind == Kind::File);
+            let meta = match is_described.then(stat).transpose() {
                 Ok(meta) => meta,
                 Err(error) => return self.gap(&id, &error),
             };

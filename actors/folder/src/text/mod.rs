@@ -25,7 +25,7 @@ pub use ocr::ocr_tools_missing;
 use pool::Pool;
 use reason::{Outcome, Reason};
 use worker::Job;
-pub use worker::{WORKER_ARG, serve_worker};
+pub use worker::{WORKER_ARG, serve_worker, worker_command};
 
 #[derive(Clone)]
 pub struct Texts {

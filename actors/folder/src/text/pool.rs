@@ -2,7 +2,7 @@
 
 use std::io::{self, BufReader};
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, Stdio};
+use std::process::Child;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::thread;
 use std::time::Duration;
@@ -10,7 +10,7 @@ use std::time::Duration;
 use parking_lot::{Condvar, Mutex};
 
 use super::reason::{Outcome, Reason};
-use super::worker::{self, Job, WORKER_ARG};
+use super::worker::{self, Job};
 
 pub struct Pool {
     pub size: usize,
@@ -56,8 +56,7 @@ struct Worker {
 
 impl Worker {
     fn start(program: &Path) -> io::Result<Self> {
-        let mut command = Command::new(program);
-        command.arg(WORKER_ARG).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
+        let mut command = worker::worker_command(program);
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
         let mut child = command.spawn()?;

@@ -1,9 +1,10 @@
 //! The worker process, and the protocol that it speaks. It is sent whether to use OCR and a file's length and
 //! bytes, never a path, and answers with one marked line of JSON. Any other line is a library's chatter.
 
+use std::ffi::OsStr;
 use std::fs::File;
 use std::io::{self, BufRead, Read, Write};
-use std::process::{self, ExitCode};
+use std::process::{self, Command, ExitCode, Stdio};
 use std::sync::mpsc;
 use std::{panic, thread};
 
@@ -19,6 +20,14 @@ pub struct Job {
     pub file: File,
     pub size: u64,
     pub with_ocr: bool,
+}
+
+pub fn worker_command(program: impl AsRef<OsStr>) -> Command {
+    let mut command = Command::new(program);
+    command.arg(WORKER_ARG).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
+    // Otherwise the allocator starts by taking more address space than the worker's cap on memory allows.
+    command.env("MIMALLOC_ARENA_EAGER_COMMIT", "0");
+    command
 }
 
 /// Answers requests until standard input closes.
