@@ -27,8 +27,9 @@ pub fn clean(text: &str) -> String {
 
 /// One line of at most `limit` characters: hidden characters become spaces, and runs of spaces one.
 pub fn line(text: &str, limit: usize) -> String {
-    let is_plain = text.bytes().all(|byte| matches!(byte, b' '..=b'~'));
-    if is_plain && text.len() <= limit && text.trim_ascii() == text && !text.contains("  ") {
+    // Each space follows a visible character, and so does the end.
+    let step = |last: u8, byte: u8| (byte.is_ascii_graphic() || byte == b' ' && last != b' ').then_some(byte);
+    if text.len() <= limit && text.bytes().try_fold(b' ', step).is_some_and(|last| last != b' ') {
         return text.into();
     }
     let words = text.split(|c: char| c.is_whitespace() || is_hidden(c)).filter(|word| !word.is_empty());

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use drive::{Action, File, Listing, Record, Status, text};
-use serde_json::json;
+use serde_json::Value;
 use supervision::Result;
 
 use crate::lookup::{Folders, row};
@@ -49,10 +49,16 @@ pub(crate) fn list(files: &[File], folder_of: impl Fn(&File) -> String) -> Findi
     let (withheld, shown): (Vec<_>, Vec<_>) = files.iter().partition(|file| row(file).withheld);
     let mut shown: Vec<_> = shown.into_iter().map(|file| (folder_of(file), file)).collect();
     shown.sort_by(|(a_folder, a), (b_folder, b)| (a_folder, &a.name).cmp(&(b_folder, &b.name)));
-    let describe = |(folder, file): &(String, &File)| {
+    let describe = |(folder, file): (String, &File)| {
         let state =
             if row(file).trashed { Some("in the trash") } else { row(file).archived.then_some("archived") };
-        json!({"id": file.id, "filename": text::label(&file.name), "folder": folder, "state": state})
+        let (id, name) = (file.id.as_str().into(), text::label(&file.name).into());
+        Value::from_iter([
+            ("filename", name),
+            ("folder", folder.into()),
+            ("id", id),
+            ("state", Value::from(state)),
+        ])
     };
     let app = |file: &&File| text::name(row(file).entity_type.as_deref().unwrap_or("unknown"));
     let mut record = Record::new(Skill::ListFiles, Action::List, Status::Info)
@@ -62,6 +68,6 @@ pub(crate) fn list(files: &[File], folder_of: impl Fn(&File) -> String) -> Findi
         .with("withheld_by_type", tally(withheld.iter().map(app)));
     // Only the record carries the names, since the answer made from it already lists them.
     let result = record.details.clone();
-    record.details.insert("files".into(), shown.iter().map(describe).collect());
+    record.details.insert("files".into(), shown.into_iter().map(describe).collect());
     Finding { records: vec![record], result, ..Finding::default() }
 }

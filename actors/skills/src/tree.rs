@@ -1,6 +1,7 @@
 //! Folders whose ids are paths: finding one as people write it, and which are closed to filing.
 
 use std::collections::{HashMap, HashSet};
+use std::sync::OnceLock;
 
 use drive::path::{self, ROOT, is_within};
 use drive::text::fold;
@@ -42,6 +43,8 @@ pub(crate) struct Tree<'a> {
     gaps: HashSet<&'a str>,
     /// The folded paths of links and other entries that are no documents.
     skipped: HashSet<String>,
+    /// Reading a folder's name is slow, and each of its files asks.
+    homes: HashMap<&'a str, OnceLock<bool>>,
 }
 
 impl<'a> Tree<'a> {
@@ -52,7 +55,14 @@ impl<'a> Tree<'a> {
             by_path.entry(fold(folder.id.as_str())).or_default().push(folder);
         }
         let gaps = listing.gaps.iter().map(|gap| gap.id.as_str()).collect();
-        Self { by_path, rules, gaps, skipped: listing.skipped.iter().map(|entry| fold(&entry.id)).collect() }
+        let homes = folders.iter().map(|folder| (folder.id.as_str(), OnceLock::new())).collect();
+        Self {
+            by_path,
+            rules,
+            gaps,
+            homes,
+            skipped: listing.skipped.iter().map(|entry| fold(&entry.id)).collect(),
+        }
     }
 
     pub fn at(&self, path: &str) -> Option<&'a Folder> {
@@ -99,7 +109,8 @@ impl<'a> Tree<'a> {
     /// Whether what lies in the folder is filed and in use.
     pub fn is_home(&self, folder: &Folder) -> bool {
         let id = folder.id.as_str();
-        folder.disk.is_none() || !(self.is_incoming(id) || id.split('/').any(is_superseded_folder))
+        let judge = || !(self.is_incoming(id) || id.split('/').any(is_superseded_folder));
+        folder.disk.is_none() || self.homes.get(id).map_or_else(judge, |known| *known.get_or_init(judge))
     }
 
     pub fn is_barred(&self, id: &str) -> bool {

@@ -122,7 +122,7 @@ fn call(database: &Arc<Database>, state: &mut State, id: &Value, tool: String, a
 }
 
 fn both_copies(payload: &str) -> String {
-    let text = Value::from(payload);
+    let text = serde_json::to_string(payload).unwrap_or_default();
     format!(
         r#"{{"content":[{{"type":"text","text":{text}}}],"structuredContent":{payload},"isError":false}}"#
     )

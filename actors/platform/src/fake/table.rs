@@ -50,7 +50,7 @@ impl TryFrom<Fields> for Row {
 
 impl Row {
     pub fn json(&self) -> &str {
-        self.json.get_or_init(|| self.value.to_string())
+        self.json.get_or_init(|| serde_json::to_string(&self.value).unwrap_or_default())
     }
 
     pub fn text(&self, field: &str) -> Option<&str> {

@@ -85,20 +85,22 @@ impl Group {
         format!("{} ({})", self.title, self.rows.len())
     }
 
-    fn plain(&self, shown: usize) -> Vec<String> {
-        let mut lines = vec![self.heading()];
+    fn plain(&self, shown: usize) -> String {
+        let mut text = self.heading();
         for row in self.rows.iter().take(shown) {
-            let id = row.id.as_ref().map(|id| format!(" ({id})")).unwrap_or_default();
-            lines.push(format!("  {}{id} {}", row.name, row.note).trim_end().into());
-            lines.extend(row.under.iter().map(|line| format!("    {line}")));
+            text.extend(["\n  ", &row.name]);
+            text.extend(row.id.iter().flat_map(|id| [" (", id, ")"]));
+            text.extend([" ", &row.note]);
+            text.truncate(text.trim_end().len());
+            text.extend(row.under.iter().flat_map(|line| ["\n    ", line]));
         }
         if self.rows.len() > shown {
-            lines.push(format!("  and {} more", self.rows.len() - shown));
+            text += &format!("\n  and {} more", self.rows.len() - shown);
         }
-        lines
+        text
     }
 
-    fn styled(&self) -> Vec<String> {
+    fn styled(&self) -> String {
         let colour = Style::new().fg_color(match self.tone {
             Tone::Good => Some(AnsiColor::Green.into()),
             Tone::Ask => Some(AnsiColor::Yellow.into()),
@@ -129,7 +131,7 @@ impl Group {
             lines.push(padded.collect::<String>().trim_end().into());
             lines.extend(row.under.iter().map(|line| format!("      {line}")));
         }
-        lines
+        lines.join("\n")
     }
 }
 
@@ -172,11 +174,11 @@ impl Answer {
         self.print(Style::new(), |group| group.plain(shown))
     }
 
-    fn print(&self, verdict: Style, lines: impl Fn(&Group) -> Vec<String>) -> String {
+    fn print(&self, verdict: Style, lines: impl Fn(&Group) -> String) -> String {
         let mut blocks = Vec::new();
         for section in &self.0 {
             blocks.push(paint(verdict, &section.verdict));
-            blocks.extend(section.groups.iter().map(|group| lines(group).join("\n")));
+            blocks.extend(section.groups.iter().map(&lines));
             blocks.extend((!section.closing.is_empty()).then(|| section.closing.join("\n")));
         }
         blocks.join("\n\n")

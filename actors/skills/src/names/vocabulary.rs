@@ -190,27 +190,29 @@ pub(super) enum Medium {
     Unknown,
 }
 
-/// The format that an extension stands for, or `None` for office documents, backups and side files.
-pub(super) fn format(extension: &str) -> Option<(&str, Medium)> {
-    let among = |list: &str| list.split(' ').any(|known| known == extension);
-    let medium = if among("pdf dwg dxf dwf dwfx dgn step stp iges igs tif tiff plt hpgl") {
-        Medium::Issue
-    } else if among(
+const EXTENSIONS: [(Option<Medium>, &str); 3] = [
+    (Some(Medium::Issue), "pdf dwg dxf dwf dwfx dgn step stp iges igs tif tiff plt hpgl"),
+    (
+        Some(Medium::Working),
         "slddrw sldprt sldasm edrw eprt easm idw ipt iam prt asm drw par psm dft catpart catproduct catdrawing \
          f3d fcstd 3dm skp rvt ifc x_t x_b sat jt stl 3mf obj scad svg ai eps png jpg jpeg sch brd kicad_sch \
          kicad_pcb schdoc pcbdoc",
-    ) {
-        Medium::Working
-    } else if among(
+    ),
+    (
+        None,
         "bak dwl dwl2 sv$ ac$ tmp temp lck lock lnk url log err old orig swp part crdownload ini db xls xlsx xlsm \
          ods csv doc docx odt rtf txt md ppt pptx msg eml htm html xml json",
-    ) || extension.ends_with('~')
-        || extension.ends_with("-bak")
-    {
-        return None;
-    } else {
-        Medium::Unknown
-    };
+    ),
+];
+
+/// The format that an extension stands for, or `None` for office documents, backups and side files.
+pub(super) fn format(extension: &str) -> Option<(&str, Medium)> {
+    static MEDIA: LazyLock<HashMap<&str, Option<Medium>>> = LazyLock::new(|| {
+        let entries = |(medium, list): (_, &'static str)| list.split(' ').map(move |known| (known, medium));
+        EXTENSIONS.into_iter().flat_map(entries).collect()
+    });
+    let is_backup = extension.ends_with('~') || extension.ends_with("-bak");
+    let medium = MEDIA.get(extension).copied().unwrap_or((!is_backup).then_some(Medium::Unknown))?;
     let format = match extension {
         "stp" => "step",
         "igs" => "iges",
