@@ -60,6 +60,7 @@ pub async fn ask(app: &App, question: String, apply: bool, paused: Option<Paused
         let message = format!("A question has from 1 to {LONGEST_QUESTION} characters.");
         return Err(Error::new(Code::Usage, message, "Try: files-agent ask \"Tidy the incoming folder.\""));
     }
+    tokio::spawn(async { agent::Schema::warm_up() });
     let config = app.config(Job {
         command: "ask",
         question: Some(question.clone()),

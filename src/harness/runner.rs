@@ -52,6 +52,15 @@ struct Runner<'a> {
     interrupt: Shared<BoxFuture<'static, ()>>,
 }
 
+/// One run of a task, and what is known of it so far.
+struct Turn<'a> {
+    task: &'a Task,
+    kills: &'a [KillPoint],
+    log: &'a Trace,
+    ending: Ending,
+    attempt: Attempt,
+}
+
 fn is_live(user: &Settings) -> bool {
     user.options.target == Some(TargetKind::Live)
 }
@@ -144,13 +153,13 @@ impl Runner<'_> {
             ("manifest", json!(manifest)),
         )?;
 
-        let (mut ending, mut attempt) = (Ending::default(), Attempt::default());
+        let (ending, attempt) = Default::default();
+        let mut turn = Turn { task, kills: &faults.kill_points, log: &log, ending, attempt };
         let played = match stage {
-            Ok(mut stage) => {
-                self.play(task, &mut stage, &faults.kill_points, &log, &mut ending, &mut attempt).await
-            }
+            Ok(mut stage) => self.play(&mut turn, &mut stage).await,
             Err(error) => Err(error),
         };
+        let Turn { mut ending, attempt, .. } = turn;
         ending.error = played.err().map(|error| error.message);
         let log_deaths = supervisor.tally().values().map(|tally| tally.deaths as usize).sum();
         ending.idle_faults = (ending.idle_faults + faults.idle_disk_errors()).saturating_sub(log_deaths);
@@ -158,25 +167,18 @@ impl Runner<'_> {
     }
 
     /// Reads the drive after the passes however they ended.
-    async fn play(
-        &self,
-        task: &Task,
-        stage: &mut Stage,
-        kills: &[KillPoint],
-        log: &Trace,
-        ending: &mut Ending,
-        attempt: &mut Attempt,
-    ) -> Result<()> {
-        ending.state_before = Some(stage.state().await?);
-        if is_live(self.user) && stage::job(task).writes {
-            *attempt = Attempt::begin(stage.config()?, &task.business, log).await?;
+    async fn play(&self, turn: &mut Turn<'_>, stage: &mut Stage) -> Result<()> {
+        turn.ending.state_before = Some(stage.state().await?);
+        if is_live(self.user) && stage::job(turn.task).writes {
+            turn.attempt = Attempt::begin(stage.config()?, &turn.task.business, turn.log).await?;
         }
         let asked = tokio::select! {
-            asked = self.ask(task, stage, kills, log, ending, attempt) => asked,
+            asked = self.ask(turn, stage) => asked,
             () = self.interrupt.clone() => {
                 Err(Error::new(Code::ActorDown, "The run was interrupted.", "Run the task again."))
             }
         };
+        let ending = &mut turn.ending;
         ending.state_after = Some(stage.state().await?);
         ending.fake_write_log = stage.write_log();
         ending.idle_faults += stage.database().map_or(0, |database| database.idle_faults());
@@ -186,21 +188,14 @@ impl Runner<'_> {
         asked
     }
 
-    async fn ask(
-        &self,
-        task: &Task,
-        stage: &mut Stage,
-        kills: &[KillPoint],
-        log: &Trace,
-        ending: &mut Ending,
-        attempt: &mut Attempt,
-    ) -> Result<()> {
+    async fn ask(&self, turn: &mut Turn<'_>, stage: &mut Stage) -> Result<()> {
+        let Turn { task, kills, log, ending, attempt } = turn;
         for index in 0..task.passes {
             log.event("pass_start", json!({"index": index})).await?;
             let mut config = stage.config()?;
             // Like any fault, a kill happens once.
-            let kills = if index == 0 { kills } else { &[] };
-            (config.log, config.kill_points) = (Some(log.clone()), kills.into());
+            let kills = if index == 0 { *kills } else { &[] };
+            (config.log, config.kill_points) = (Some(Trace::clone(log)), kills.into());
             let run = Run::start(config).await?;
             attempt.name_run(self.user, &run.id)?;
             let report = run.ask(self.provider.clone()).await;

@@ -2,7 +2,7 @@
 
 use std::net::TcpListener;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 
 use axum::http::StatusCode;
 use serde_json::{Value, json};
@@ -175,7 +175,7 @@ fn an_interrupted_write_task_still_restores() {
     for signal in ["-INT", "-TERM"] {
         let (server, user, mut task) = held_at("FileAttachment.update@3", 3);
         let kill = format!("kill {signal} {}", task.0.id());
-        assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+        assert!(std::process::Command::new("sh").args(["-c", &kill]).status().unwrap().success());
         assert_eq!(task.0.wait().unwrap().code(), Some(1));
         assert_eq!(server.state().files(), Server::start(&[]).state().files());
         assert!(event(&user, "result")["error"].to_string().contains("interrupted"));

@@ -60,6 +60,7 @@ pub fn signed(mut pdf: Document, filled: &str) -> Vec<u8> {
 }
 
 /// A PDF whose page is one grey picture, with `stamp` as its only text.
+#[cfg_attr(not(target_os = "linux"), allow(dead_code))]
 pub fn scan(width: i64, height: i64, pixels: Vec<u8>, stamp: &str) -> Vec<u8> {
     let about = dictionary! {
         "Type" => "XObject", "Subtype" => "Image", "Width" => width, "Height" => height,

@@ -170,16 +170,12 @@ impl Guard {
     }
 
     /// For a server: the call sees the drive as it is now, and nothing of it is kept but its count of writes.
-    /// It runs to its end even if the client goes away.
+    /// The caller must await it to its end, even if the client goes away.
     pub async fn serve(&self, client: &str, call: Call) -> Result<Arc<Done>> {
-        let (guard, caller) = (self.clone(), Caller::Client(drive::text::name(client)));
-        supervision::detach(async move {
-            let key = (guard.shared.served.fetch_add(1, Relaxed) + 1).to_string();
-            let done = guard.call(&key, caller, call).await;
-            guard.shared.calls.forget(&key);
-            done
-        })
-        .await
+        let key = (self.shared.served.fetch_add(1, Relaxed) + 1).to_string();
+        let done = self.call(&key, Caller::Client(drive::text::name(client)), call).await;
+        self.shared.calls.forget(&key);
+        done
     }
 
     /// Waits for running calls and gives all that were made. It needs no live actor, so that a run which

@@ -77,7 +77,7 @@ impl Secrets {
     /// far more than printing it, so that is done only if the text shows something that may need masking.
     pub(crate) fn masked_json(&self, value: &impl Serialize) -> io::Result<(String, usize)> {
         let (mut json, mut suspect) = (Vec::new(), false);
-        let keys = KeyWatch { in_key: false, letters: Vec::new(), suspect: &mut suspect };
+        let keys = KeyWatch { in_key: false, key: String::new(), suspect: &mut suspect };
         value.serialize(&mut Serializer::with_formatter(&mut json, keys))?;
         let json = String::from_utf8(json).map_err(io::Error::other)?;
         let shows_secret = self.0.read().iter().any(|secret| json.contains(&in_json(secret)));
@@ -139,27 +139,27 @@ impl Secrets {
 /// Prints compact JSON, and notes whether any key names a secret.
 struct KeyWatch<'a> {
     in_key: bool,
-    letters: Vec<u8>,
+    key: String,
     suspect: &'a mut bool,
 }
 
 impl Formatter for KeyWatch<'_> {
     fn begin_object_key<W: ?Sized + Write>(&mut self, out: &mut W, first: bool) -> io::Result<()> {
         self.in_key = true;
-        self.letters.clear();
+        self.key.clear();
         CompactFormatter.begin_object_key(out, first)
     }
 
     fn write_string_fragment<W: ?Sized + Write>(&mut self, out: &mut W, text: &str) -> io::Result<()> {
         if self.in_key {
-            self.letters.extend(letters_of(text));
+            self.key.push_str(text);
         }
         out.write_all(text.as_bytes())
     }
 
     fn end_object_key<W: ?Sized + Write>(&mut self, _: &mut W) -> io::Result<()> {
         self.in_key = false;
-        *self.suspect |= spells_a_secret(&self.letters);
+        *self.suspect |= names_a_secret(&self.key);
         Ok(())
     }
 
@@ -181,18 +181,14 @@ fn says_bearer(text: &str) -> bool {
         .any(|at| text.get(at..at + 6).is_some_and(|word| word.eq_ignore_ascii_case("bearer")))
 }
 
-fn letters_of(key: &str) -> impl Iterator<Item = u8> {
-    key.bytes().filter(u8::is_ascii_alphanumeric).map(|byte| byte.to_ascii_lowercase())
-}
-
 /// `access_token`, `X-Api-Key` and `passwordHash` do; `input_tokens` and `content_hash` do not.
 fn names_a_secret(key: &str) -> bool {
-    spells_a_secret(&letters_of(key).collect::<Vec<_>>())
-}
-
-fn spells_a_secret(letters: &[u8]) -> bool {
-    let stem = letters.strip_suffix(b"hash").unwrap_or(letters);
-    SECRET_WORDS.iter().any(|word| stem.last() == word.as_bytes().last() && stem.ends_with(word.as_bytes()))
+    let backwards =
+        || key.bytes().rev().filter(u8::is_ascii_alphanumeric).map(|byte| byte.to_ascii_lowercase());
+    let has = |word: &str, from_end| backwards().skip(from_end).take(word.len()).eq(word.bytes().rev());
+    let from_end = if has("hash", 0) { "hash".len() } else { 0 };
+    let last = backwards().nth(from_end);
+    SECRET_WORDS.iter().any(|word| word.bytes().last() == last && has(word, from_end))
 }
 
 #[cfg(test)]

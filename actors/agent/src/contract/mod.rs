@@ -66,6 +66,11 @@ impl From<Value> for Schema {
 }
 
 impl Schema {
+    /// Does the work that the first schema of a process pays for, which is most of all that they cost.
+    pub fn warm_up() {
+        let _ = Self::from(serde_json::json!({"type": "object"})).validator();
+    }
+
     fn validator(&self) -> Result<&Validator, String> {
         let compile =
             || jsonschema::draft202012::new(&self.json).map_err(|cause| text::error(&cause.to_string()));
