@@ -119,6 +119,10 @@ fn an_empty_drawing_and_a_later_paper_are_mentioned() {
     ];
     assert_eq!(report["records"][0]["details"]["warnings"], json!(warnings));
     assert_eq!(register(&share)[0]["problems"], json!(warnings));
+
+    let share = drive(&["D/K-210_RevB.pdf", "Incoming/K-210 Rev C ECN-12.pdf", "D/K-300 Rev A ECN-9.pdf"]);
+    says(&share.user.json(&["find", "K-210"], 0), "Incoming/K-210 Rev C ECN-12.pdf is read as no drawing");
+    says(&share.user.json(&["find", "K-300"], 1), "might be revision A of this part");
 }
 
 #[test]
@@ -127,13 +131,16 @@ fn a_link_that_may_lead_to_a_newer_revision_is_a_refusal() {
     for (link, exit) in [
         ("D/K-210_RevC.pdf", 1),
         ("D/Released", 1),
+        ("D/02. Released", 1),
         ("K-210", 1),
+        ("Job/Drawings", 0),
+        ("Job/K-210", 0),
         ("D/K-210_RevA.pdf", 0),
         ("D/K-211_RevC.pdf", 0),
         ("D/loop", 0),
         ("Incoming/K-210_RevC.pdf", 0),
     ] {
-        let share = drive(&["D/K-210_RevB.pdf", "Incoming/note.txt"]);
+        let share = drive(&["D/K-210_RevB.pdf", "Incoming/note.txt", "Job/note.txt"]);
         std::os::unix::fs::symlink("elsewhere", share.root.join(link)).unwrap();
         let report = share.user.json(&["find", "K-210"], exit);
         assert_eq!(report["answer"].as_str().unwrap().contains("never followed"), exit == 1, "{link}");

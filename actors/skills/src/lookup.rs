@@ -50,7 +50,14 @@ impl<'a> Folders<'a> {
     }
 
     pub fn not_found(&self, skill: Skill, name: &str) -> Record {
-        let mut names: Vec<_> = self.by_name.values().flatten().map(|folder| folder.place().name).collect();
+        let namesakes = self
+            .by_id
+            .values()
+            .filter(|folder| folder.disk.is_some() && normal(&folder.name) == normal(name));
+        let mut names: Vec<_> = namesakes.map(|folder| folder.place().name).collect();
+        if names.is_empty() {
+            names.extend(self.by_name.values().flatten().map(|folder| folder.place().name));
+        }
         names.sort();
         Record::new(skill, Action::FolderNotFound, Status::Refused)
             .with("folder", text::name(name))

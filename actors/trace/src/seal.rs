@@ -77,9 +77,9 @@ impl Head {
         last.ok_or_else(|| io::Error::other("it is empty or damaged"))
     }
 
-    /// A live run keeps this file locked. A lock on the head itself would keep Windows from reading it.
+    /// A live run keeps this file locked. On Windows a lock on the head itself would keep others from reading it.
     pub(crate) fn live_path(store: &Store, run: &str) -> PathBuf {
-        Self::path(store, run).with_extension("lock")
+        Self::path(store, run).with_extension(if cfg!(windows) { "lock" } else { "jsonl" })
     }
 
     pub fn is_live(store: &Store, run: &str) -> bool {

@@ -72,7 +72,7 @@ fn a_release_retires_only_what_it_replaces_and_only_into_a_folder_for_drawings()
     let release = ["inbox", "resolve", "K-100_RevC_top.pdf", "--release"];
     let share =
         drive(&["Dwg/K-100_RevB_top.pdf", "Dwg/K-100_RevB_bottom.pdf", "Incoming/K-100_RevC_top.pdf"]);
-    refused(share.folder("Payroll/Archive"), &release, "bad_arguments", "may not be meant for drawings");
+    refused(share.folder("Payroll/Archive"), &release, "bad_arguments", "may not be meant for this drawing");
     share.file("filing.toml", "never_file_to = ['Payroll']").folder("Payroll/Superseded");
     refused(&share, &release, "bad_arguments", "no folder for superseded");
     says(&share.folder("Archive").user.json(&release, 0), &["2 moved"]);
@@ -88,6 +88,27 @@ fn a_release_retires_only_what_it_replaces_and_only_into_a_folder_for_drawings()
         "bad_arguments",
         "different owners",
     );
+}
+
+#[test]
+fn a_release_asks_before_it_retires_another_title_or_uses_an_archive_of_other_things() {
+    let release = ["inbox", "resolve", "K-100 Rev C Gearbox.pdf", "--release"];
+    let files = ["Customers/Acme/K-100 Rev B.pdf", "Incoming/K-100 Rev C Gearbox.pdf"];
+    for archive in ["Customers/Bolt/Superseded/", "HR/Superseded Policies/", "Customers/Old Invoices/"] {
+        refused(&drive(&[files[0], files[1], archive]), &release, "bad_arguments", "may not be meant");
+    }
+    for archive in ["Engineering/99 Obsolete Drawings/", "Customers/Acme/Superseded Gearboxes/", "Old Revisions/"] {
+        says(&drive(&[files[0], files[1], archive]).user.json(&release, 0), &["2 moved"]);
+    }
+    let share = drive(&["Dwg/Misc/K-100 Rev B Hinge.pdf", files[1], "Superseded/"]);
+    refused(&share, &release, "bad_arguments", "has another title");
+    says(&share.user.json(&[&release[..], &["--superseded-to", "Superseded"]].concat(), 0), &["2 moved"]);
+    let share = drive(&["Dwg/Misc/K-100 Rev B.pdf", files[1], "Superseded/"]);
+    says(&share.user.json(&[&release[..], &["--to", "Dwg/Gears"]].concat(), 0), &["2 moved"]);
+
+    let share = drive(&["Dwg/K-100_RevB.pdf", "Incoming/K-100_RevC.png", "Superseded/"]);
+    share.user.json(&["inbox", "resolve", "K-100_RevC.png", "--release"], 0);
+    has(&share, &["Dwg/K-100_RevB.pdf"]);
 }
 
 #[test]

@@ -4,9 +4,10 @@ use super::*;
 
 #[test]
 fn the_incoming_folder_is_the_one_that_the_rules_name() {
-    let share = drive(&["Scans/INV-1.txt"]);
+    let share = drive(&["Scans/INV-1.txt", "Old/Incoming/INV-2.txt"]);
     share.file("filing.toml", format!("incoming = 'Scans'\n{}", rule("^INV-", "Accounts")));
     says(&share.user.json(&["ask", "Tidy the incoming folder.", "--apply"], 0), &["Scans: 1 moved"]);
+    says(&share.user.json(&["duplicates", "incoming"], 0), &["Scans"]);
 }
 
 #[test]
@@ -15,6 +16,10 @@ fn a_nested_folder_is_tidied_by_its_bare_name() {
     share.file("filing.toml", rule("^INV-", "Accounts"));
     share.user.json(&["tidy", "post", "--apply"], 0);
     has(&share, &["Accounts/INV-1.txt"]);
+    says(
+        &share.folder("Shop/Post").user.json(&["tidy", "post"], 0),
+        &["one of these: Office/Post, Shop/Post"],
+    );
 }
 
 #[test]

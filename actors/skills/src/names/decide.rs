@@ -10,9 +10,10 @@ use drive::{FileId, Gap, Part, path, text};
 use super::conventions::Conventions;
 use super::index::{Family, Index};
 use super::marks::Flag;
-use super::path::{Clue, Drawing, Name, Status};
+use super::name::Name;
+use super::path::{Clue, Drawing, Status, folders};
 use super::revision::{Revision, order};
-use super::vocabulary::{DRAWINGS, STAGES};
+use super::vocabulary::{DRAWINGS, RELEASED, STAGES};
 use super::words::{is_year, squash};
 use super::{owners, sheets};
 
@@ -106,6 +107,7 @@ impl<'a> Case<'a> {
         if let Some(highest) = highest {
             self.check_order(highest, &live, &retired, &mut verdict);
             self.check_flags(&top, &mut verdict);
+            check_standing(&top, &lower, &mut verdict);
             self.check_parts_list(highest, &mut verdict);
             owners::check(&top, &lower, &retired, copies, &mut verdict);
             let kept = sheets::check(&top, &lower, &retired, self.house, &mut verdict);
@@ -209,11 +211,17 @@ impl<'a> Case<'a> {
                 Some(Less | Equal) => false,
                 None => clue.status == Status::Live && !clue.unmarked,
             },
-            (Some(_), None) => false,
+            (Some(_), None) => {
+                clue.status == Status::Live && self.family.papers.iter().any(|paper| paper.id == clue.id)
+            }
         };
-        if let Some(link) = self.family.links.iter().find(|link| highest.is_none() || might_be_newer(link)) {
-            verdict
-                .refuse(format!("{} is a link, and may lead to a newer revision.", shown(&link.id)), LINKED);
+        let matters = |link: &&Clue| {
+            highest.is_none()
+                || might_be_newer(link)
+                    && (link.revision.is_some() || self.lies_below(path::split(link.id.as_str()).0))
+        };
+        if let Some(link) = self.family.links.iter().find(matters) {
+            verdict.refuse(linked(link.id.as_str()), LINKED);
         }
         let is_a_copy = |clue: &&Clue| top.iter().any(|drawing| copies.equal(&drawing.id, &clue.id));
         verdict.doubts =
@@ -258,11 +266,19 @@ impl<'a> Case<'a> {
         self.listed.iter().filter_map(|part| part.released.as_deref())
     }
 
+    /// A link elsewhere, as in a job's folder, is taken for a shortcut to the drawings that are filed.
+    fn lies_below(&self, folder: &str) -> bool {
+        self.family.filed.iter().any(|drawing| path::is_within(drawing.id.as_str(), folder))
+    }
+
     /// What could not be read matters where this part's next revision would be put.
     fn check_gaps(&self, verdict: &mut Verdict) {
         let is_near = |gap: &&Gap| {
             let mut folders = self.family.filed.iter().map(|drawing| path::split(drawing.id.as_str()).0);
             let (parent, name) = path::split(&gap.id);
+            if gap.why == Gap::LINK {
+                return self.lies_below(parent);
+            }
             let name = Name::parse(name);
             let is_a_stage = name.has(STAGES) || name.has_revision();
             // What has a code of its own holds another part.
@@ -275,16 +291,50 @@ impl<'a> Case<'a> {
                 })
         };
         if let Some(gap) = self.index.gaps.iter().find(is_near) {
+            if gap.why == Gap::LINK {
+                return verdict.refuse(linked(&gap.id), LINKED);
+            }
             let why = format!(
                 "{} could not be read ({}), and may hold a newer revision.",
                 text::label(&gap.id),
                 text::name(&gap.why)
             );
-            verdict.refuse(
-                why,
-                if gap.why == Gap::LINK { LINKED } else { "Ask again as somebody who can read it." },
-            );
+            verdict.refuse(why, "Ask again as somebody who can read it.");
         }
+    }
+}
+
+fn linked(id: &str) -> String {
+    format!("{} is a link, and may lead to a newer revision.", text::label(id))
+}
+
+/// A higher revision does not count for being higher if it is only a picture, or if the folder for released
+/// drawings beside it has not taken it in.
+fn check_standing(top: &[&Drawing], lower: &[&Drawing], verdict: &mut Verdict) {
+    let Some(first) = top.first() else { return };
+    // The folder that holds the nearest folder for released drawings.
+    let library = |drawing: &Drawing| {
+        let up = folders(drawing.id.as_str())
+            .position(|folder| folder.has(RELEASED) && folder.flags.is_empty())?;
+        Some((0..up + 2).fold(drawing.id.as_str(), |id, _| path::split(id).0).to_owned())
+    };
+    let is_passed_over = |old: &&&Drawing| {
+        library(old).is_some_and(|library| top.iter().all(|new| path::is_within(new.id.as_str(), &library)))
+    };
+    let newer = shown(&first.id);
+    if top.iter().all(|new| new.is_picture()) && lower.iter().any(|old| !old.is_picture()) {
+        verdict.refuse(
+            format!("{newer} is only a picture of a later revision."),
+            "File that revision's drawing, or move the picture to a folder of drafts.",
+        );
+    } else if let Some(old) =
+        lower.iter().find(is_passed_over).filter(|_| top.iter().all(|new| library(new).is_none()))
+    {
+        let why = format!("{} is filed as released, and the later {newer} is not.", shown(&old.id));
+        verdict.refuse(
+            why,
+            "If the later one is released, file it with the other. If not, move it to a folder of drafts.",
+        );
     }
 }
 

@@ -5,8 +5,9 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use drive::{FileId, Gap, Listing, path, text};
 
 use super::conventions::Conventions;
-use super::path::{Clue, Drawing, Name, Status, folders, read};
-use super::vocabulary::{DRAWINGS, STAGES};
+use super::name::Name;
+use super::path::{Clue, Drawing, Status, folders, read};
+use super::vocabulary::{self, DRAWINGS, Medium, STAGES};
 use super::words::{is_year, key};
 
 /// All that bears on one code, in the order of the paths.
@@ -89,12 +90,16 @@ impl Index {
     /// A link is never followed, so it is no drawing, but it may lead to a newer one.
     fn add_link(&mut self, link: &Gap, house: &Conventions) {
         let name = path::split(&link.id).1;
-        let may_be_a_folder = !name.contains('.') && !link.id.split('/').any(super::is_superseded_folder);
+        let medium = |(_, extension): (_, &str)| vocabulary::format(&text::fold(extension)).map(|(_, it)| it);
+        let is_a_file = name.rsplit_once('.').is_some_and(|parts| medium(parts) != Some(Medium::Unknown));
+        let may_be_a_folder = !is_a_file && !link.id.split('/').any(super::is_superseded_folder);
         let name = Name::parse(name);
         let (key, status, revision) = match super::read(&link.id, house) {
             Some(drawing) => (drawing.key(), drawing.status, Some(drawing.revision)),
             None if !may_be_a_folder => return,
-            None if name.has_number() && !is_year(&name.code) => (key(&name.code), Status::Live, None),
+            None if name.has_number() && !is_year(&name.code) && !name.has(STAGES) => {
+                (key(&name.code), Status::Live, None)
+            }
             None => {
                 let holds_drawings = name.has(DRAWINGS) || name.has(STAGES) || name.has_revision();
                 return self.gaps.extend(holds_drawings.then(|| link.clone()));

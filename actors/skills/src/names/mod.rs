@@ -8,6 +8,7 @@ mod conventions;
 mod decide;
 mod index;
 mod marks;
+mod name;
 mod owners;
 mod path;
 mod report;
@@ -21,6 +22,7 @@ use drive::File;
 
 pub use conventions::Conventions;
 pub use marks::Sheet;
+pub(crate) use owners::may_be_two_parts;
 pub use path::{Drawing, Status};
 pub use revision::{Revision, order};
 pub(crate) use search::{find, register};
@@ -43,21 +45,25 @@ pub fn read_all<'a>(files: &'a [File], house: &'a Conventions) -> impl Iterator<
     })
 }
 
-/// Two of the drawings whose folders may belong to different owners of their code.
-pub(crate) fn two_owners<'a>(drawings: &[&'a Drawing]) -> Option<(&'a Drawing, &'a Drawing)> {
-    owners::two_owners(drawings, [].into_iter(), &decide::Copies::default())
-}
-
-/// Whether the name says "superseded" or the like, where "Archive" and "Old" could be for anything.
-pub(crate) fn is_plainly_superseded(name: &str) -> bool {
-    let is_plain =
-        |meaning: vocabulary::Meaning| meaning.sense == vocabulary::Sense::Retired && !meaning.in_titles;
-    path::Name::parse(name).words.iter().any(|word| word.meaning.is_some_and(is_plain))
+/// Whether the drawings in the folder `from` would still be their owner's in `to`, an archive that is not in it.
+/// "Archive" and "Old" could be for anything, so they count only in a folder above.
+pub(crate) fn is_archive_for(to: &str, from: &str) -> bool {
+    use vocabulary::Sense::{Filler, Place, Retired};
+    let shared = to.split('/').zip(from.split('/')).take_while(|(a, b)| a == b).count();
+    let (own, known) = (words::split(to.splitn(shared + 1, '/').last().unwrap_or(to)), words::split(from));
+    let is_neutral = |word: &words::Word| {
+        word.is_number()
+            || [Retired, Filler, Place].iter().any(|sense| word.is(*sense))
+            || known.iter().any(|other| other.lower == word.lower)
+    };
+    let is_plain = |word: &words::Word| word.meaning.is_some_and(|it| it.sense == Retired && !it.in_titles);
+    own.iter().all(is_neutral)
+        && (drive::path::is_within(from, drive::path::split(to).0) || own.iter().any(is_plain))
 }
 
 /// Whether a folder of this name is for drawings that are out of use.
 pub fn is_superseded_folder(name: &str) -> bool {
-    path::Name::parse(name).flags.iter().any(|flag| flag.certain && flag.sense == vocabulary::Sense::Retired)
+    name::Name::parse(name).flags.iter().any(|flag| flag.certain && flag.sense == vocabulary::Sense::Retired)
 }
 
 #[cfg(test)]

@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 use drive::path;
 
 use super::decide::{Copies, Verdict, shown};
-use super::path::{Drawing, Name, folders};
-use super::vocabulary::{DRAWINGS, STAGES};
+use super::name::Name;
+use super::path::{Drawing, folders};
+use super::vocabulary::{DRAWINGS, OWNERS, STAGES};
 use super::words::{self, Word};
 
 const ONE_OWNER: &str = "If they are two parts, point --root at one owner's folder or give each its own code. \
@@ -41,6 +42,22 @@ pub(super) fn check(
     verdict.refuse(format!("{} and {} {why}.", shown(&a.id), shown(&b.id)), remedy);
 }
 
+/// Why a release might retire another part than its own. `placed` is the new drawing in a folder that was chosen.
+pub(crate) fn may_be_two_parts(
+    new: &Drawing,
+    placed: Option<&Drawing>,
+    in_use: &[&Drawing],
+) -> Option<String> {
+    let placed = placed.filter(|drawing| folders(drawing.id.as_str()).any(|folder| folder.has(OWNERS)));
+    if let Some((a, b)) = two_owners(in_use, placed.into_iter(), &Copies::default()) {
+        return Some(format!("{} and {} may have different owners", shown(&a.id), shown(&b.id)));
+    }
+    // As if it lay beside the old one, where a title that it gains says nothing.
+    let other =
+        in_use.iter().find(|old| titles_differ(&Drawing { id: old.id.clone(), ..new.clone() }, old))?;
+    Some(format!("{} has another title", shown(&other.id)))
+}
+
 /// Neither title holds a word of the other. A title that `a` gains in place says nothing, but in another
 /// folder it may be a kind of document that the vocabulary lacks.
 fn titles_differ(a: &Drawing, b: &Drawing) -> bool {
@@ -65,7 +82,7 @@ fn is_among_drawings(drawing: &Drawing) -> bool {
 }
 
 /// Two files whose folders part ways at names that are no stage, format, revision or date.
-pub(super) fn two_owners<'a>(
+fn two_owners<'a>(
     top: &[&'a Drawing],
     others: impl Iterator<Item = &'a Drawing>,
     copies: &Copies,

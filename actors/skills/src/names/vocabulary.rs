@@ -13,7 +13,7 @@ pub(super) enum Sense {
     Draft,
     /// The file is another kind of document.
     Kind,
-    /// Somebody's working copy.
+    /// Somebody's working copy, or one that is neither plainly in use nor out of it.
     Markup,
     /// One of several views that together make a drawing.
     View,
@@ -49,7 +49,7 @@ const WORDS: &[(Sense, bool, &str)] = &[
     (
         Sense::Draft,
         false,
-        "wip drafts unreleased unissued unapproved unchecked prelim preliminary proposed pending inwork",
+        "wip drafts unreleased unissued unapproved unchecked prelim preliminary proposed pending inwork ifr ifa",
     ),
     (Sense::Draft, true, "draft"),
     (
@@ -66,7 +66,12 @@ const WORDS: &[(Sense, bool, &str)] = &[
         true,
         "inspection manual manuals spec specs order orders po eco list notes brief photo letter fair",
     ),
-    (Sense::Markup, false, "edit edits edited markup markups redline redlines redlined comments conflicted"),
+    (
+        Sense::Markup,
+        false,
+        "edit edits edited markup markups redline redlines redlined comments conflicted \
+         hold uncontrolled sketch wrong tbc",
+    ),
     (Sense::View, false, "top bottom front back rear side section detail isometric exploded elevation"),
     (Sense::Rendering, false, "flat formed folded sch schematic brd color colour bw"),
     (Sense::Hand, false, "lh rh left right lhs rhs"),
@@ -125,6 +130,15 @@ pub(super) const PHRASES: &[(&[&str], &str)] = &[
     (&["out", "of", "date"], "donotuse"),
     (&["general", "notes"], "title"),
     (&["right", "angle"], "title"),
+    (&["hold", "down"], "title"),
+    (&["do", "not", "make"], "donotuse"),
+    (&["do", "not", "manufacture"], "donotuse"),
+    (&["reference", "only"], "uncontrolled"),
+    (&["in", "review"], "unreleased"),
+    (&["to", "check"], "unreleased"),
+    (&["for", "checking"], "unreleased"),
+    (&["check", "print"], "unreleased"),
+    (&["change", "request"], "ecn"),
     (&["w", "i", "p"], "wip"),
     (&["in", "work"], "wip"),
     (&["not", "issued"], "unreleased"),
@@ -175,8 +189,10 @@ pub(super) const STAGES: &[&str] = &[
     "step",
     "engineering",
 ];
+/// A folder with one of these words vouches for what is in it.
+pub(super) const RELEASED: &[&str] = &["released", "approved", "issued", "published"];
 /// With a number, these name an engineering change.
-pub(super) const CHANGES: &[&str] = &["ecn", "ecr", "eco"];
+pub(super) const CHANGES: &[&str] = &["ecn", "ecr", "eco", "dcn", "dcr"];
 /// The folders in a folder of this name are called after firms and sites.
 pub(super) const OWNERS: &[&str] = &["customers", "clients", "suppliers", "jobs", "projects"];
 

@@ -87,18 +87,26 @@ impl<'a> Facts<'a> {
         self.context.past.dismissed.get(&file.id).is_some_and(|stamp| *stamp == file.stamp())
     }
 
+    /// People and models say "Incoming" for the incoming folder, whatever this house calls it.
+    fn means_incoming(&self, words: &str) -> bool {
+        self.contents && text::fold(words) == "incoming" && self.tree.at(words).is_none()
+    }
+
     /// A folder by its path, its name if no other has that, or its id.
     pub fn folder(&self, words: &str) -> Option<&'a Folder> {
         let by_path = below_root(words).and_then(|path| self.tree.at(&path));
-        by_path.or_else(|| self.folders.named(words)).or_else(|| self.folders.get(&words.into()))
+        let incoming =
+            || self.tree.at(self.rules.incoming().first().filter(|_| self.means_incoming(words))?);
+        by_path
+            .or_else(incoming)
+            .or_else(|| self.folders.named(words))
+            .or_else(|| self.folders.get(&words.into()))
     }
 
     /// Chooses the folder to tidy, or with none every incoming folder. `tidied` stays empty if there is no such.
     pub fn tidying(mut self, named: Option<&str>) -> Result<Self> {
         let incoming = self.rules.incoming().iter().map(String::as_str);
-        // Models say "Incoming" for the incoming folder, whatever this house calls it.
-        let named = named
-            .filter(|name| !(self.contents && text::fold(name) == "incoming" && self.folder(name).is_none()));
+        let named = named.filter(|name| !self.means_incoming(name));
         for name in named.map_or_else(|| incoming.collect(), |name| vec![name]) {
             let is_incoming = self.contents
                 && self.rules.incoming().iter().any(|known| text::fold(known) == text::fold(name));

@@ -48,16 +48,18 @@ pub(super) fn steps<'a>(facts: &'a Facts<'a>, file: &'a File, asked: &Placement)
     let mut steps = Vec::new();
     let chosen = asked.to.as_ref().map(|words| destination(facts, words, asked.by_person)).transpose()?;
     let placed = chosen.and_then(|to| names::read(&path::join(&to.folder.id, &file.name), conventions));
-    let in_use: Vec<_> = older.iter().chain(&fellows).map(|(_, drawing)| drawing).chain(&placed).collect();
-    if let Some((a, b)) = names::two_owners(&in_use) {
-        let folders = listed([a, b].map(|drawing| path::split(drawing.id.as_str()).0).into_iter());
-        let message = format!("{label} cannot be released: its code may have different owners in {folders}.");
-        return Err(refusal(message, PLAINLY));
+    let in_use: Vec<_> = older.iter().chain(&fellows).map(|(_, drawing)| drawing).collect();
+    if let Some(doubt) =
+        names::may_be_two_parts(&new, placed.as_ref(), &in_use).filter(|_| asked.superseded_to.is_none())
+    {
+        let hint = "If they are one part, confirm that by adding --superseded-to FOLDER. If not, leave out --release.";
+        return Err(refusal(format!("{label} may not be the only part with its code: {doubt}."), hint));
     }
-    // A sheet or view that did not arrive has no successor, and so stays in use.
+    // A sheet or view that did not arrive has no successor, and so stays in use. Nor is a picture one.
     let successors: Vec<_> = arrived.iter().chain(fellows.iter().copied()).map(|(_, new)| new).collect();
     let is_replaced = |(_, old): &&&Filed| {
-        successors.iter().any(|new| new.sheet.zip(old.sheet).is_none_or(|(a, b)| a.number == b.number))
+        let mut peers = successors.iter().filter(|new| !new.is_picture() || old.is_picture());
+        peers.any(|new| new.sheet.zip(old.sheet).is_none_or(|(a, b)| a.number == b.number))
             && !names::is_left_behind(old, &successors)
     };
     for (old, _) in older.iter().filter(is_replaced) {
@@ -101,10 +103,10 @@ fn superseded_folder<'a>(facts: &Facts<'a>, old: &File) -> Result<&'a Folder> {
     let inside = |id| all.iter().copied().filter(|folder| parent(folder) == id).collect::<Vec<_>>();
     let nearest = [inside(here), inside(path::split(here).0)].into_iter().find(|near| !near.is_empty());
     let problem = match &nearest.unwrap_or(all)[..] {
-        [folder] if path::is_within(here, parent(folder)) || names::is_plainly_superseded(&folder.name) => {
+        [folder] if parent(folder) == here || names::is_archive_for(folder.id.as_str(), here) => {
             return Ok(folder);
         }
-        [folder] => format!("{} may not be meant for drawings", text::error(folder.id.as_str())),
+        [folder] => format!("{} may not be meant for this drawing", text::error(folder.id.as_str())),
         [] => "The drive has no folder for superseded drawings".into(),
         several => format!(
             "Several folders hold superseded files ({})",

@@ -67,12 +67,19 @@ fn revision<'a>(before: &[Word], word: &Word, text: &'a str) -> Option<&'a str> 
 fn is_prefix(word: &Word, number: &str) -> bool {
     let is_shorthand =
         !word.text.contains(char::is_lowercase) || !word.key.contains(['a', 'e', 'i', 'o', 'u', 'y']);
-    let is_known =
-        [LEAD, JOIN, ARTICLE, ASK, DRAWING, ABOUT_A_PART, "for of on to or no nr pn code item pdf dxf"]
-            .iter()
-            .any(|list| word.is(list));
-    number.starts_with(|c: char| c.is_ascii_digit())
-        && (2..=4).contains(&word.key.len())
+    let is_known = [
+        LEAD,
+        JOIN,
+        ARTICLE,
+        ASK,
+        DRAWING,
+        ABOUT_A_PART,
+        "for of on to or no nr pn num ref id sku mpn drg drw prt cad pdf dxf stp stl",
+    ]
+    .iter()
+    .any(|list| word.is(list));
+    number.bytes().all(|byte| byte.is_ascii_digit())
+        && (2..=3).contains(&word.key.len())
         && word.key.bytes().all(|byte| byte.is_ascii_alphabetic())
         && word.stop == Stop::None
         && is_shorthand

@@ -33,6 +33,10 @@ pub(super) fn jobs(words: &[Word]) -> Vec<Job> {
         && (verb.opens(PLACE) || verb.opens(TIDY) || asks_where)
         && !tail.opens("is was has looks")
     {
+        // One destination for each file is more than this model can follow.
+        if words[first..last].windows(2).any(|pair| pair[0].is_file && pair.closes("to into in under")) {
+            return Vec::new();
+        }
         let folder = tail.after("from").and_then(|from| folder_name(from.before("to into")));
         let folder = folder.unwrap_or_else(|| DEFAULT_FOLDER.into());
         names

@@ -25,6 +25,12 @@ impl Job {
         Self::Triage { folder: DEFAULT_FOLDER.into(), file: Some(file), expected }
     }
 
+    /// The same filing without the destination that it names, if it names one.
+    pub fn undirected(&self) -> Option<Self> {
+        let Self::Triage { folder, file, expected: Some(_) } = self else { return None };
+        Some(Self::Triage { folder: folder.clone(), file: file.clone(), expected: None })
+    }
+
     /// With `--apply`, this one job writes.
     pub fn may_write(&self) -> bool {
         matches!(self, Self::Triage { .. })

@@ -58,6 +58,9 @@ pub(super) fn route(question: &str) -> Routing {
             }
         }
     }
+    // In "Where does a.pdf go? Move it to HR", the question must not file it first.
+    let directed: Vec<_> = jobs.iter().filter_map(Job::undirected).collect();
+    jobs.retain(|job| !directed.contains(job));
     Routing { jobs, held_back, passed_over }
 }
 
@@ -175,6 +178,15 @@ fn filing(order: &[Word], topic: &Topic) -> Vec<Job> {
         };
     }
     let subject = object.before("into in to");
+    if let (Topic::Filing(Job::Triage { folder, file: file @ Some(_), .. }), [it]) = (topic, subject)
+        && it.is(PRONOUN)
+    {
+        return vec![Job::Triage {
+            folder: folder.clone(),
+            file: file.clone(),
+            expected: destination(object),
+        }];
+    }
     let is_bulk = [FILES, FOLDER, INCOMING, "whats whatever"].iter().any(|list| subject.has(list));
     if order.opens(PLACE) && !is_bulk {
         return Vec::from_iter(
@@ -240,9 +252,16 @@ pub(super) fn folder_name(words: &[Word]) -> Option<String> {
 
 /// "from Scans into the HR folder" gives "HR". "Into the right folder" leaves it to the evidence.
 pub(super) fn destination(words: &[Word]) -> Option<String> {
+    let words = words.before("according");
     let place = words.after("to into under").or_else(|| words.after("in"))?.before("from");
-    let is_open = place.has("right correct proper appropriate best suitable its where wherever place");
-    folder_name(place).filter(|name| !is_open && name != DEFAULT_FOLDER && !place.has(DRIVE))
+    let is_open =
+        place.has("right correct proper appropriate best suitable usual normal its where wherever place");
+    // "To keep things tidy" is no folder.
+    let is_a_name =
+        |name: &String| place.has(FOLDER) || !name.contains(' ') || name.contains(char::is_uppercase);
+    folder_name(place).filter(|name| {
+        !is_open && is_a_name(name) && name != DEFAULT_FOLDER && !place.skip_any(ARTICLE).opens(DRIVE)
+    })
 }
 
 /// "duplicates in Quality" and "check Quality for duplicates".
