@@ -97,7 +97,9 @@ fn a_release_asks_before_it_retires_another_title_or_uses_an_archive_of_other_th
     for archive in ["Customers/Bolt/Superseded/", "HR/Superseded Policies/", "Customers/Old Invoices/"] {
         refused(&drive(&[files[0], files[1], archive]), &release, "bad_arguments", "may not be meant");
     }
-    for archive in ["Engineering/99 Obsolete Drawings/", "Customers/Acme/Superseded Gearboxes/", "Old Revisions/"] {
+    for archive in
+        ["Engineering/99 Obsolete Drawings/", "Customers/Acme/Superseded Gearboxes/", "Old Revisions/"]
+    {
         says(&drive(&[files[0], files[1], archive]).user.json(&release, 0), &["2 moved"]);
     }
     let share = drive(&["Dwg/Misc/K-100 Rev B Hinge.pdf", files[1], "Superseded/"]);
