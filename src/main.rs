@@ -6,7 +6,7 @@ mod harness;
 mod mcp_server;
 mod settings;
 
-/// Records are many small allocations, which this makes and frees about twice as fast as the system's.
+/// Records are many small allocations, which this makes and frees faster than the system's.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 

@@ -60,7 +60,11 @@ pub async fn ask(app: &App, question: String, apply: bool, paused: Option<Paused
         let message = format!("A question has from 1 to {LONGEST_QUESTION} characters.");
         return Err(Error::new(Code::Usage, message, "Try: files-agent ask \"Tidy the incoming folder.\""));
     }
-    tokio::spawn(async { agent::Schema::warm_up() });
+    // The first tool call needs both, and another core can see to them while the run starts.
+    tokio::spawn(async {
+        jiff::tz::TimeZone::system();
+        agent::Schema::warm_up();
+    });
     let config = app.config(Job {
         command: "ask",
         question: Some(question.clone()),

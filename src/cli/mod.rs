@@ -79,8 +79,6 @@ fn start(cli: Cli, out: Output) -> Result<Exit> {
             "Close some programs and try again.",
         )
     })?;
-    // Finding the time zone reads a tree of folders, which another core can do meanwhile.
-    runtime.spawn(async { jiff::tz::TimeZone::system() });
     let result = runtime.block_on(dispatch(&app, cli.command));
     // Ends the spans of whatever is still in flight.
     runtime.shutdown_timeout(std::time::Duration::from_millis(100));

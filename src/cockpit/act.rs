@@ -39,10 +39,7 @@ pub async fn perform(settings: &Settings, fields: &Fields) -> Outcome {
     };
     let optional = |name| fields.get(name).map(|value| value.trim().to_string());
     let (command, write) = match needed("do")? {
-        "plan" => {
-            let triage = Request::TIDY;
-            return call(settings, "tidy", false, Call::Skill(triage)).await.map(Shown::Plan);
-        }
+        "plan" => return call(settings, "tidy", false, Call::Skill(Request::TIDY)).await.map(Shown::Plan),
         verdict @ ("approve" | "reject") => {
             return decide(settings, needed("id")?, verdict == "approve").await;
         }

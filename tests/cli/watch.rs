@@ -90,9 +90,10 @@ fn an_advance_approval_serves_a_watcher_once() {
         watch(&share, &[&prompt[..], &["--apply", "--poll", "1", "--approve-scoped", &scoped]].concat());
     let (filed, waiting) = (share.root.join("Accounts/INV-0.txt"), share.root.join("Incoming/INV-0.txt"));
     wait_until(|| filed.exists());
+    wait_until(|| {
+        share.user.json(&["runs", "list"], 0).to_string().matches("completed").count() == runs(&share)
+    });
     // With no journal and the drive as it was, the next plan is the same one.
-    let before = runs(&share);
-    wait_until(|| share.user.json(&["runs", "list"], 0).to_string().matches("completed").count() == before);
     std::fs::remove_dir_all(share.user.path("state/journals")).unwrap();
     std::fs::rename(&filed, &waiting).unwrap();
     std::fs::remove_dir(share.root.join("Accounts")).unwrap();

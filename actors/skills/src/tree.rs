@@ -31,6 +31,7 @@ pub(crate) fn has_folder(id: &str, folder: &str) -> bool {
 }
 
 /// A folder that exists once `creates` are made.
+#[derive(Clone)]
 pub(crate) struct Target {
     pub folder: Folder,
     pub creates: Vec<FolderId>,

@@ -106,11 +106,6 @@ impl MemoryDisk {
             _ => Ok(inner),
         }
     }
-
-    fn lock(&self, path: &Path) -> Option<Held> {
-        let is_free = self.0.lock().locked.insert(path.into());
-        is_free.then(|| Held(self.clone(), path.into()))
-    }
 }
 
 impl Disk for MemoryDisk {
@@ -144,7 +139,8 @@ impl Disk for MemoryDisk {
 
     fn try_lock(&self, path: &Path) -> io::Result<Option<Lock>> {
         self.begin()?.file(path);
-        Ok(self.lock(path).map(|held| Box::new(held) as Lock))
+        let is_free = self.0.lock().locked.insert(path.into());
+        Ok(is_free.then(|| Box::new(Held(self.clone(), path.into())) as Lock))
     }
 }
 

@@ -217,11 +217,10 @@ impl<'a> Case<'a> {
         };
         let matters = |link: &&Clue| {
             highest.is_none()
-                || might_be_newer(link)
-                    && (link.revision.is_some() || self.lies_below(path::split(link.id.as_str()).0))
+                || might_be_newer(link) && (link.revision.is_some() || self.is_above_its_files(&link.id))
         };
         if let Some(link) = self.family.links.iter().find(matters) {
-            verdict.refuse(linked(link.id.as_str()), LINKED);
+            verdict.refuse(linked(&link.id), LINKED);
         }
         let is_a_copy = |clue: &&Clue| top.iter().any(|drawing| copies.equal(&drawing.id, &clue.id));
         verdict.doubts =
@@ -267,7 +266,8 @@ impl<'a> Case<'a> {
     }
 
     /// A link elsewhere, as in a job's folder, is taken for a shortcut to the drawings that are filed.
-    fn lies_below(&self, folder: &str) -> bool {
+    fn is_above_its_files(&self, link: &FileId) -> bool {
+        let folder = path::split(link.as_str()).0;
         self.family.filed.iter().any(|drawing| path::is_within(drawing.id.as_str(), folder))
     }
 
@@ -276,9 +276,6 @@ impl<'a> Case<'a> {
         let is_near = |gap: &&Gap| {
             let mut folders = self.family.filed.iter().map(|drawing| path::split(drawing.id.as_str()).0);
             let (parent, name) = path::split(&gap.id);
-            if gap.why == Gap::LINK {
-                return self.lies_below(parent);
-            }
             let name = Name::parse(name);
             let is_a_stage = name.has(STAGES) || name.has_revision();
             // What has a code of its own holds another part.
@@ -291,21 +288,20 @@ impl<'a> Case<'a> {
                 })
         };
         if let Some(gap) = self.index.gaps.iter().find(is_near) {
-            if gap.why == Gap::LINK {
-                return verdict.refuse(linked(&gap.id), LINKED);
-            }
             let why = format!(
                 "{} could not be read ({}), and may hold a newer revision.",
                 text::label(&gap.id),
                 text::name(&gap.why)
             );
             verdict.refuse(why, "Ask again as somebody who can read it.");
+        } else if let Some(link) = self.index.links.iter().find(|link| self.is_above_its_files(link)) {
+            verdict.refuse(linked(link), LINKED);
         }
     }
 }
 
-fn linked(id: &str) -> String {
-    format!("{} is a link, and may lead to a newer revision.", text::label(id))
+fn linked(id: &FileId) -> String {
+    format!("{} is a link, and may lead to a newer revision.", shown(id))
 }
 
 /// A higher revision does not count for being higher if it is only a picture, or if the folder for released

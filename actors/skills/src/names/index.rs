@@ -31,8 +31,9 @@ pub(super) struct Family {
 #[derive(Debug, Default)]
 pub(super) struct Index {
     pub families: BTreeMap<String, Family>,
-    /// What could not be read, and links that are named like a folder of drawings.
     pub gaps: Vec<Gap>,
+    /// Links that are named like a folder of drawings.
+    pub links: Vec<FileId>,
     pub empty: HashSet<FileId>,
 }
 
@@ -102,7 +103,7 @@ impl Index {
             }
             None => {
                 let holds_drawings = name.has(DRAWINGS) || name.has(STAGES) || name.has_revision();
-                return self.gaps.extend(holds_drawings.then(|| link.clone()));
+                return self.links.extend(holds_drawings.then(|| link.id.as_str().into()));
             }
         };
         let clue = Clue { id: link.id.as_str().into(), key: key.clone(), status, revision, unmarked: false };

@@ -37,12 +37,11 @@ impl<'a> Decision<'a> {
     /// A folder below the one that the user named will do, as its year does for "Invoices".
     pub fn hold_unless_bound_for(&mut self, named: &str, facts: &Facts) {
         let Tier::Move(folder) = self.tier else { return };
-        let mut above =
-            std::iter::successors(Some(folder), |below| facts.folders.get(below.parent.as_ref()?));
+        let above = std::iter::successors(Some(folder), |below| facts.folders.get(below.parent.as_ref()?));
         let meant = facts.folder(named).map(|meant| &meant.id);
         let is_named = |one: &Folder| Some(&one.id) == meant || text::fold(&one.name) == text::fold(named);
         // Rows can make a loop of parents.
-        if !above.by_ref().take(facts.all_folders.len() + 1).any(is_named) {
+        if !above.take(facts.all_folders.len() + 1).any(is_named) {
             let (name, named) = (folder.place().name, text::name(named));
             self.hold(format!("It looks like a file for {name}, but the request names {named}."), DECISION);
         }

@@ -47,7 +47,8 @@ pub(super) fn steps<'a>(facts: &'a Facts<'a>, file: &'a File, asked: &Placement)
 
     let mut steps = Vec::new();
     let chosen = asked.to.as_ref().map(|words| destination(facts, words, asked.by_person)).transpose()?;
-    let placed = chosen.and_then(|to| names::read(&path::join(&to.folder.id, &file.name), conventions));
+    let placed =
+        chosen.as_ref().and_then(|to| names::read(&path::join(&to.folder.id, &file.name), conventions));
     let in_use: Vec<_> = older.iter().chain(&fellows).map(|(_, drawing)| drawing).collect();
     if let Some(doubt) =
         names::may_be_two_parts(&new, placed.as_ref(), &in_use).filter(|_| asked.superseded_to.is_none())
@@ -75,8 +76,8 @@ pub(super) fn steps<'a>(facts: &'a Facts<'a>, file: &'a File, asked: &Placement)
     for (file, drawing) in &arrived {
         let usual = home(file, &examples, facts, &layout)
             .filter(|to| keeps_its_meaning(file, drawing, to, conventions));
-        let to = match (&asked.to, usual) {
-            (Some(words), _) => destination(facts, words, asked.by_person)?,
+        let to = match (&chosen, usual) {
+            (Some(to), _) => to.clone(),
             (None, Some(folder)) => Target { folder: folder.clone(), creates: Vec::new() },
             (None, None) => {
                 let message =
