@@ -81,15 +81,22 @@ pub struct Listing {
 
 /// What one reader has worked out from a listing, for the next. A copy of the listing, which may be changed, has none.
 #[derive(Debug, Default)]
-pub struct Notes(OnceLock<Arc<dyn Any + Send + Sync>>);
+pub struct Notes {
+    own: OnceLock<Arc<dyn Any + Send + Sync>>,
+    earlier: Option<Arc<dyn Any + Send + Sync>>,
+}
 
 impl Notes {
-    /// It keeps only the first that is made.
-    pub fn get_or_make<T: Any + Send + Sync>(&self, make: impl FnOnce() -> T) -> Arc<T> {
-        self.0.get().and_then(|kept| kept.clone().downcast().ok()).unwrap_or_else(|| {
-            let made = Arc::new(make());
-            self.0.get_or_init(|| made.clone());
-            made
+    /// For a listing that is much like the one that has these notes.
+    pub fn handed_on(&self) -> Self {
+        Self { own: OnceLock::new(), earlier: self.own.get().or(self.earlier.as_ref()).cloned() }
+    }
+
+    /// It keeps only the first that is made. `make` is given any that were handed on, and must check what still holds.
+    pub fn get_or_make<T: Any + Send + Sync>(&self, make: impl FnOnce(Option<&T>) -> T) -> Arc<T> {
+        self.own.get().and_then(|kept| kept.clone().downcast().ok()).unwrap_or_else(|| {
+            let made = Arc::new(make(self.earlier.as_deref().and_then(|earlier| earlier.downcast_ref())));
+            self.own.get_or_init(|| made.clone()).clone().downcast().unwrap_or(made)
         })
     }
 }

@@ -1,5 +1,5 @@
 //! The index's file. It is made when first written, made anew if it is damaged or of another version, and left for
-//! memory if it cannot be used. Processes take turns at it, one message at a time.
+//! memory if it cannot be used. Any number may read it at once; a message that writes has it alone.
 
 use std::fmt;
 use std::io::{self, ErrorKind};
@@ -132,6 +132,15 @@ impl Database {
         if need == Need::Read && self.open.is_none() && !path.exists() {
             return Ok(T::default());
         }
+        if need == Need::Read {
+            let _turn = take_turn(path, need)?;
+            match self.on_disk(path, need, work) {
+                // Only one who has it alone may mend it.
+                Err(Fault::Damaged(_)) => {}
+                done => return done,
+            }
+        }
+        let need = if need == Need::Read { Need::Write } else { need };
         let _turn = take_turn(path, need)?;
         match self.on_disk(path, need, work) {
             Err(Fault::Damaged(why)) => {
@@ -151,7 +160,7 @@ impl Database {
         work: &impl Fn(&Connection) -> Attempt<T>,
     ) -> Attempt<T> {
         let untouched = self.open.take().filter(|open| open.state == seal::state_of(path));
-        let mut open = untouched.map_or_else(|| Open::at(path), Ok)?;
+        let mut open = untouched.map_or_else(|| Open::at(path, need), Ok)?;
         if need == Need::Words && !open.is_sealed {
             open.make_sound(path)?;
         }
@@ -173,7 +182,7 @@ impl Open {
         Ok(Self { connection, state: None, is_sealed: false })
     }
 
-    fn at(path: &Path) -> Attempt<Self> {
+    fn at(path: &Path, need: Need) -> Attempt<Self> {
         // It holds the text of documents, so it is made private before SQLite sees it.
         drop(RealDisk.append(path)?);
         let state = seal::state_of(path);
@@ -183,7 +192,7 @@ impl Open {
         connection.pragma_update(None, "synchronous", if is_sealed { "FULL" } else { "OFF" })?;
         connection.execute_batch("PRAGMA cell_size_check = ON; PRAGMA cache_size = -16000;")?;
         match connection.pragma_query_value(None, "user_version", |row| row.get(0))? {
-            0 => create_tables(&connection)?,
+            0 if need != Need::Read => create_tables(&connection)?,
             version => Fault::unless(VERSION == version, "it is of another version")?,
         }
         Ok(Self { connection, state, is_sealed })
@@ -211,7 +220,9 @@ fn create_tables(connection: &Connection) -> Attempt<()> {
 fn take_turn(path: &Path, need: Need) -> Attempt<Lock> {
     let (lock, began) = (path.with_extension("lock"), Instant::now());
     while began.elapsed() < need.patience() {
-        match RealDisk.try_lock(&lock)? {
+        let turn =
+            if need == Need::Read { RealDisk.try_lock_shared(&lock) } else { RealDisk.try_lock(&lock) };
+        match turn? {
             Some(turn) => return Ok(turn),
             None => std::thread::sleep(LOCK_POLL),
         }
@@ -271,6 +282,16 @@ mod tests {
             }
         }
         assert!((1..3000).contains(&lost), "{lost}");
+    }
+
+    #[test]
+    fn a_reader_does_not_wait_for_another() {
+        let folder = tempfile::tempdir().unwrap();
+        let (path, (key, reading)) = (folder.path().join("a.sqlite"), entry(1));
+        let mut database = Database::new(Some(path.clone()));
+        assert!(database.with(Need::Write, |db| readings::put_reading(db, key, &reading)).is_ok());
+        let _other = take_turn(&path, Need::Read).ok().unwrap();
+        assert_eq!((read(&mut database, key), database.trouble), (Some(reading), None));
     }
 
     #[test]

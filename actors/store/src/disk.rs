@@ -68,12 +68,23 @@ impl Disk for RealDisk {
     }
 
     fn try_lock(&self, path: &Path) -> io::Result<Option<Lock>> {
-        let file = open_private(path)?;
-        match file.try_lock() {
-            Ok(()) => Ok(Some(Box::new(file))),
-            Err(TryLockError::WouldBlock) => Ok(None),
-            Err(TryLockError::Error(error)) => Err(error),
-        }
+        lock_with(File::try_lock, path)
+    }
+}
+
+impl RealDisk {
+    /// As `try_lock`, but any number may hold it at once.
+    pub fn try_lock_shared(&self, path: &Path) -> io::Result<Option<Lock>> {
+        lock_with(File::try_lock_shared, path)
+    }
+}
+
+fn lock_with(lock: fn(&File) -> Result<(), TryLockError>, path: &Path) -> io::Result<Option<Lock>> {
+    let file = open_private(path)?;
+    match lock(&file) {
+        Ok(()) => Ok(Some(Box::new(file))),
+        Err(TryLockError::WouldBlock) => Ok(None),
+        Err(TryLockError::Error(error)) => Err(error),
     }
 }
 

@@ -28,12 +28,12 @@ pub struct Habits {
 }
 
 impl Habits {
-    pub(crate) fn learn(folders: &[Vec<&File>], house: &Conventions) -> Self {
+    pub(crate) fn learn(sample: &[Vec<&File>], house: &Conventions) -> Self {
         let read_folder = |files: &Vec<&File>| {
             let above = files.first().map(|file| Above::of(file.id.as_str()));
             files.iter().filter_map(|file| read(&file.id, above.as_ref()?, house)).collect::<Vec<_>>()
         };
-        let all: Vec<Readings> = sample(folders).par_iter().flat_map_iter(read_folder).collect();
+        let all: Vec<Readings> = sample.par_iter().flat_map_iter(read_folder).collect();
         let drawings = || all.iter().filter_map(|readings| readings.plain.drawing.as_ref());
         let drawn: HashSet<_> = drawings().filter(|one| one.is(Medium::Source)).map(|one| &one.key).collect();
         let is_issued = |one: &&Drawing| {
@@ -69,7 +69,7 @@ impl Habits {
     }
 }
 
-fn sample<'a>(folders: &[Vec<&'a File>]) -> Vec<Vec<&'a File>> {
+pub(crate) fn sample<'a>(folders: &[Vec<&'a File>]) -> Vec<Vec<&'a File>> {
     let is_a_drawing = |file: &&File| {
         let format = Format::of(drive::path::split(file.id.as_str()).1);
         format.is_some_and(|(_, format)| matches!(format.medium, Medium::Sheet | Medium::Source))

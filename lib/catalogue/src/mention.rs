@@ -1,6 +1,6 @@
 //! Which files bear on a question. Matching letters and digits is much quicker than reading a name.
 
-use drive::{File, path};
+use drive::{File, FileId, path};
 use memchr::memmem::Finder;
 use names::words::spelling;
 use names::{Format, Medium};
@@ -36,11 +36,11 @@ impl Scope {
         codes.len() > before
     }
 
-    /// The files that it covers, a folder at a time. `letters` gives [`letters_of`] each folder.
+    /// The files that it covers, a folder at a time. `letters` gives [`letters_of`] the folder at a place.
     pub(crate) fn select<'a, 'l>(
         &self,
         folders: &[Vec<&'a File>],
-        letters: impl FnOnce() -> &'l [Vec<u8>],
+        letters: impl Fn(usize) -> &'l [u8] + Sync,
         roles: &Roles,
     ) -> Vec<Vec<&'a File>> {
         let is_known =
@@ -54,25 +54,25 @@ impl Scope {
         let needles: Vec<_> = codes.iter().flat_map(|code| needles(code)).collect();
         let finders: Vec<_> = needles.iter().map(Finder::new).collect();
         let mentions = |letters: &[u8]| finders.iter().any(|finder| finder.find(letters).is_some());
-        let select = |(files, letters): (&Vec<&'a File>, &Vec<u8>)| {
-            let folder = path::split(files.first()?.id.as_str()).0;
+        let select = |(at, files): (usize, &Vec<&'a File>)| {
+            let (folder, letters) = (path::split(files.first()?.id.as_str()).0, letters(at));
             let paths = mentions(letters).then(|| letters.split(|byte| *byte == b'\n')).into_iter().flatten();
             let hits: Vec<_> =
                 files.iter().zip(paths).filter(|(_, path)| mentions(path)).map(|(file, _)| *file).collect();
             let is_whole = files.len() <= MAX_NEIGHBOURS && (!hits.is_empty() || roles.is_incoming(folder));
             Some(if is_whole { files.clone() } else { hits }).filter(|files| !files.is_empty())
         };
-        folders.par_iter().zip(letters()).filter_map(select).collect()
+        folders.par_iter().enumerate().filter_map(select).collect()
     }
 }
 
 /// The paths of a folder's files, reduced and end to end.
-pub(crate) fn letters_of(files: &[&File]) -> Vec<u8> {
+pub(crate) fn letters_of(files: &[FileId]) -> Vec<u8> {
     let (mut folder, mut letters) = (Vec::new(), Vec::new());
-    reduce(files.first().map_or("", |file| path::split(file.id.as_str()).0), &mut folder);
+    reduce(files.first().map_or("", |file| path::split(file.as_str()).0), &mut folder);
     for file in files {
         letters.extend(&folder);
-        reduce(path::split(file.id.as_str()).1, &mut letters);
+        reduce(path::split(file.as_str()).1, &mut letters);
         letters.push(b'\n');
     }
     letters

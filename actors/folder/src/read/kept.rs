@@ -10,7 +10,7 @@ use drive::{FileFilter, FolderId, Progress, path, text};
 use parking_lot::Mutex;
 use supervision::Result;
 
-use super::relist::relist;
+use super::relist::{Relisted, relist};
 use super::walk::{Walk, walk};
 use crate::tree::Tree;
 
@@ -65,7 +65,7 @@ impl KeptListing {
                         || touched.iter().any(|folder| path::is_within(folder.as_str(), id))
                 };
                 let changed = relist(tree, &walk, &leads_there, &|id| self.is_fresh(id), progress)?;
-                (listed_at, changed.unwrap_or(walk))
+                (listed_at, changed.map(Relisted::merged).unwrap_or(walk))
             }
             None => (SystemTime::now(), walk(tree, &FileFilter::All, progress)?),
         };
@@ -84,7 +84,7 @@ impl KeptListing {
         let mut kept = self.state.lock();
         let Some(state) = kept.take() else { return Ok(None) };
         let leads_there = |id: &str| folders.iter().any(|folder| path::is_within(folder.as_str(), id));
-        let changed = relist(tree, &state.walk, &leads_there, &|_| false, progress)?;
+        let changed = relist(tree, &state.walk, &leads_there, &|_| false, progress)?.map(Relisted::merged);
         tree.require()?;
         *kept = Some(State { walk: changed.clone().unwrap_or(state.walk), ..state });
         Ok(changed)

@@ -13,7 +13,7 @@ use drive::{FileFilter, FolderId, Progress, path};
 use parking_lot::Mutex;
 use supervision::Result;
 
-use super::relist::relist;
+use super::relist::{Relisted, relist};
 use super::walk::{Walk, walk};
 use crate::Setup;
 use crate::tree::Tree;
@@ -60,12 +60,18 @@ impl WarmListing {
     pub fn list(&self) -> Result<Arc<Listed>> {
         let (before, at, began) = (self.latest(), SystemTime::now(), Instant::now());
         let mut walk = walk(&self.tree, &FileFilter::All, &Progress::default())?;
+        if let Some((listing, before)) = Arc::get_mut(&mut walk.listing).zip(before.as_ref()) {
+            listing.notes = before.walk.listing.notes.handed_on();
+        }
         self.tree.require()?;
         let (took, _turn) = (began.elapsed(), self.turn.lock());
         let meanwhile = self.latest().filter(|now| before.is_none_or(|before| !Arc::ptr_eq(&before, now)));
         match meanwhile {
             Some(later) if later.began > began => return Ok(later),
-            Some(other) => walk = self.relist(&walk, &other.changed, Notice::Names)?.unwrap_or(walk),
+            Some(other) => {
+                walk =
+                    self.relist(&walk, &other.changed, Notice::Names)?.map(Relisted::merged).unwrap_or(walk)
+            }
             None => {}
         }
         Ok(self.keep(Listed { walk, at, took, began, changed: BTreeSet::new() }))
@@ -74,12 +80,12 @@ impl WarmListing {
     /// Lists these folders again, with those above them and any that is new among them.
     pub fn look_again(&self, folders: &BTreeSet<FolderId>, notice: Notice) -> Result<Arc<Listed>> {
         let Some(first) = self.latest() else { return self.list() };
-        let Some(walk) = self.relist(&first.walk, folders, notice)? else { return Ok(first) };
+        let Some(news) = self.relist(&first.walk, folders, notice)? else { return Ok(first) };
         let _turn = self.turn.lock();
         let now = self.latest().unwrap_or_else(|| first.clone());
-        let walk =
-            if Arc::ptr_eq(&now, &first) { Some(walk) } else { self.relist(&now.walk, folders, notice)? };
-        let Some(walk) = walk else { return Ok(now) };
+        let news =
+            if Arc::ptr_eq(&now, &first) { Some(news) } else { self.relist(&now.walk, folders, notice)? };
+        let Some(walk) = news.map(Relisted::merged) else { return Ok(now) };
         let known =
             folders.iter().filter(|id| walk.folder(id.as_str()).or(now.walk.folder(id.as_str())).is_some());
         let changed = known.chain(&now.changed).cloned().collect();
@@ -91,7 +97,12 @@ impl WarmListing {
         self.tree.insist(|| self.tree.file(id))
     }
 
-    fn relist(&self, earlier: &Walk, folders: &BTreeSet<FolderId>, notice: Notice) -> Result<Option<Walk>> {
+    fn relist<'a>(
+        &self,
+        earlier: &'a Walk,
+        folders: &BTreeSet<FolderId>,
+        notice: Notice,
+    ) -> Result<Option<Relisted<'a>>> {
         let leads_there = |id: &str| folders.iter().any(|folder| path::is_within(folder.as_str(), id));
         let may_differ = |id: &str| notice == Notice::Edits && folders.contains(&path::split(id).0.into());
         let changed = relist(&self.tree, earlier, &leads_there, &may_differ, &Progress::default())?;

@@ -24,6 +24,8 @@ const RETRY_AFTER_SECONDS: i64 = 3600;
 /// What an interrupted run may lose.
 const KEEP_EVERY: Duration = Duration::from_secs(2);
 const KEEP_EVERY_FILES: usize = 500;
+/// Rows that are recalled in one turn at the index. Whoever must write to it waits for no more than these.
+const RECALLED_AT_ONCE: usize = 1000;
 /// Files that are fetched while the workers are busy.
 const READ_AHEAD: usize = 2;
 /// The index may lose what was just put in it: to damage, then to a full disk.
@@ -146,16 +148,18 @@ impl Library {
 
     /// By their places in `files`.
     async fn recall<T: Reading>(&self, pass: &Pass, files: &[&Seen]) -> HashMap<usize, Known<T>> {
-        let (mut places, mut stamped) = (Vec::new(), Vec::new());
-        for (at, (file, disk, size)) in files.iter().enumerate() {
-            if let Some(stamp) = stamp(&pass.version, *disk, *size) {
-                places.push(at);
-                stamped.push((file.clone(), stamp));
-            }
+        let stamped = |(at, (file, disk, size)): (usize, &&Seen)| {
+            Some((at, (file.clone(), stamp(&pass.version, *disk, *size)?)))
+        };
+        let (mut left, mut known) = (files.iter().enumerate(), HashMap::with_capacity(files.len()));
+        while left.len() > 0 {
+            let (places, batch): (Vec<_>, Vec<_>) =
+                left.by_ref().take(RECALLED_AT_ONCE).filter_map(stamped).unzip();
+            let kept = self.index.recall(pass.shelf, batch.into(), pass.extras).await;
+            let read = |(at, kept): (usize, Option<_>)| Some((at, Known::from_index(&kept?, pass.extras)?));
+            known.extend(places.into_iter().zip(kept).filter_map(read));
         }
-        let kept = self.index.recall(pass.shelf, stamped.into(), pass.extras).await;
-        let known = |(at, kept): (usize, Option<_>)| Some((at, Known::from_index(&kept?, pass.extras)?));
-        places.into_iter().zip(kept).filter_map(known).collect()
+        known
     }
 
     /// Reads one file after another, and hands what is new to the index now and then. Gives back the last of that.

@@ -1,7 +1,7 @@
 //! What waits for people and what has been done, kept for every page to share.
 //!
-//! Invariant: a page that lists these is drawn from the journal as it is now, and from Incoming as it was a few
-//! seconds ago. An answer is checked against both afresh.
+//! Invariant: a page that lists these has everything that was done at the desk, and the rest as it was at
+//! most a few seconds ago. An answer is checked against both afresh.
 
 use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
@@ -14,7 +14,7 @@ use guard::Activity;
 use supervision::Result;
 
 use super::footing::{Footing, blocking};
-use super::memo::Work;
+use super::memo::{Work, stopped};
 use super::veil::Veil;
 use super::{Office, PATIENCE, SHARE_PATIENCE, Visit};
 use crate::look::{self, Question, Suggested, glance};
@@ -23,6 +23,9 @@ use crate::look::{self, Question, Suggested, glance};
 pub const FRESH: Duration = Duration::from_secs(2);
 /// One of this age is not shown while a new one can be had.
 const STALE: Duration = Duration::from_secs(8);
+
+/// A journal of more bytes takes longer to read than a page should, so only a write at the desk makes one wait for it.
+const LONG_JOURNAL: u64 = 256 * 1024;
 
 /// The journal's length and time.
 pub type JournalStamp = Option<(u64, Option<SystemTime>)>;
@@ -42,6 +45,10 @@ pub fn order(question: &Question) -> (bool, Suggested<'_>) {
     (!question.release, question.suggested())
 }
 
+fn is_long(stamp: JournalStamp) -> bool {
+    stamp.is_some_and(|(bytes, _)| bytes > LONG_JOURNAL)
+}
+
 impl Office {
     fn journal_stamp(&self, footing: &Footing) -> JournalStamp {
         let journal = Activity::journal_of(&self.settings.store, &footing.site.history).metadata().ok()?;
@@ -50,7 +57,12 @@ impl Office {
 
     pub(super) fn begin_board(self: &Arc<Self>, footing: &Arc<Footing>) -> Result<Work<Arc<Board>>> {
         let (office, drive) = (self.clone(), footing.clone());
-        self.boards.begin(self.journal_stamp(footing), async move { office.make_board(&drive).await })
+        let make = async move { office.make_board(&drive).await };
+        let (stamp, background) = (self.journal_stamp(footing), self.background.handle.clone());
+        if !is_long(stamp) || self.board.lock().is_none() {
+            return self.boards.begin(stamp, make);
+        }
+        self.boards.begin(stamp, async move { background.spawn(make).await.map_err(|_| stopped())? })
     }
 
     /// What the journal says now. It is parsed only if it has changed.
@@ -121,7 +133,9 @@ impl Visit {
         }
         let (stamp, work) = (office.journal_stamp(&self.footing), office.begin_board(&self.footing));
         match (last, work) {
-            (Some(last), _) if last.stamp == stamp && last.began.elapsed() < STALE => Ok(last),
+            (Some(last), _) if (last.stamp == stamp || is_long(stamp)) && last.began.elapsed() < STALE => {
+                Ok(last)
+            }
             (Some(last), Ok(work)) => Ok(work.within(SHARE_PATIENCE).await.unwrap_or(last)),
             (Some(last), Err(_)) => Ok(last),
             (None, work) => work?.within(PATIENCE).await,

@@ -66,7 +66,7 @@ impl Visit {
                 hint: "Type a part number or a few words.".into(),
                 ..error
             })?;
-        let Some(mut listed) = self.footing.latest() else {
+        let Some(mut listed) = self.footing.look_again(BTreeSet::new(), Notice::Names).await? else {
             return Ok(Verdict::of(&self.records(None, &self.veil, request).await?));
         };
         let (mut looked_at, mut rounds) = (BTreeSet::new(), 1);
@@ -76,9 +76,10 @@ impl Visit {
                 break verdict;
             }
             looked_at.extend(folders);
-            let again = self.footing.look_again(looked_at.clone(), Notice::Names).await?;
+            let again = self.footing.look_at(looked_at.clone(), Notice::Names).await?;
             let is_news = |again: &Arc<Listed>| {
-                !Arc::ptr_eq(again, &listed) && again.walk.listing != listed.walk.listing
+                let (now, before) = (&again.walk.listing, &listed.walk.listing);
+                !Arc::ptr_eq(now, before) && now != before
             };
             match again.filter(is_news) {
                 Some(changed) => (listed, rounds) = (changed, rounds + 1),

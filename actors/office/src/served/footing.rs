@@ -11,6 +11,7 @@ use guard::{Call, Caller, Done, Mode, Policy};
 use parking_lot::Mutex;
 use supervision::{Code, Error, Result};
 
+use super::memo::stopped;
 use super::veil::{Sight, Veil};
 use crate::look::{Site, glance};
 use crate::settings::Settings;
@@ -40,8 +41,7 @@ pub fn share_is_away() -> Error {
 }
 
 pub async fn blocking<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
-    let crashed = |_| Error::new(Code::ActorDown, "The work stopped before it was done.", "Try again.");
-    tokio::task::spawn_blocking(work).await.map_err(crashed)?
+    tokio::task::spawn_blocking(work).await.map_err(|_| stopped())?
 }
 
 impl Footing {
@@ -91,14 +91,18 @@ impl Footing {
         mut folders: BTreeSet<FolderId>,
         notice: Notice,
     ) -> Result<Option<Arc<Listed>>> {
+        if let Some(listed) = self.latest() {
+            let ids = listed.walk.folders.iter().map(|folder| &folder.id);
+            folders.extend(ids.filter(|id| self.site.rules.roles().is_incoming(id.as_str())).cloned());
+        }
+        self.look_at(folders, notice).await
+    }
+
+    /// The same, for one who has just looked at Incoming.
+    pub async fn look_at(&self, folders: BTreeSet<FolderId>, notice: Notice) -> Result<Option<Arc<Listed>>> {
         let Some(warm) = self.warm.clone() else { return Ok(None) };
-        let roles = self.site.rules.roles().clone();
         let look = move || match warm.listing.latest().filter(|listed| listed.took > CHEAP) {
-            Some(listed) => {
-                let ids = listed.walk.folders.iter().map(|folder| &folder.id);
-                folders.extend(ids.filter(|id| roles.is_incoming(id.as_str())).cloned());
-                warm.listing.look_again(&folders, notice)
-            }
+            Some(_) => warm.listing.look_again(&folders, notice),
             None => warm.listing.list(),
         };
         blocking(look).await.map(Some)

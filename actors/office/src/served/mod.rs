@@ -60,7 +60,7 @@ const SEARCHES_AT_ONCE: usize = 8;
 const PICTURES_AT_ONCE: usize = 2;
 const FILES_AT_ONCE: usize = 128;
 const GESTURES: (usize, Duration) = (500, Duration::from_secs(24 * 3600));
-const REGISTERS: (usize, Duration) = (4, Duration::from_secs(60));
+const REGISTERS: (usize, Duration) = (4, Duration::from_secs(180));
 /// Each is known by its files' sizes and times.
 const COMPARISONS: (usize, Duration) = (8, Duration::from_secs(600));
 /// Long enough for the page that waited for it.

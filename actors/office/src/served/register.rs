@@ -1,8 +1,8 @@
-//! The drawing register. It reads every title block, so one is kept for a minute and says when it was made.
+//! The drawing register. It reads every title block, so one is kept, and says when it was made.
 
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use drive::record::drawing::RegisterEntry;
 use drive::{Fact, Record, text};
@@ -14,6 +14,9 @@ use super::Visit;
 use super::veil::{Veil, names_another_file};
 use super::verdict::BEHIND_THE_VEIL;
 use crate::accounts::Role;
+
+/// A register of this age is made again, and is still shown until the new one is ready.
+const FRESH: Duration = Duration::from_secs(60);
 
 pub struct Register {
     pub at: SystemTime,
@@ -32,9 +35,10 @@ fn entries(records: &[Record]) -> impl Iterator<Item = &RegisterEntry> {
 
 impl Visit {
     pub async fn register(&self) -> Result<Arc<Register>> {
-        let visit = self.clone();
-        let work = async move { visit.make_register().await.map(Arc::new) };
-        self.patiently(&self.office.registers, self.lookup(""), work).await
+        let work = |visit: Self| async move { visit.make_register().await.map(Arc::new) };
+        let register = self.patiently(&self.office.registers, self.lookup(""), work(self.clone())).await?;
+        self.office.registers.renew(&self.lookup(""), FRESH, work(self.clone()));
+        Ok(register)
     }
 
     async fn make_register(&self) -> Result<Register> {

@@ -85,7 +85,7 @@ impl Sight {
             files: open_files.into_iter().cloned().collect(),
             gaps: open_gaps,
             skipped: open_skipped,
-            ..Listing::default()
+            notes: whole.listing.notes.handed_on(),
         };
         Self {
             walk: Walk { listing: listing.into(), folders: open.into_iter().cloned().collect() },

@@ -67,7 +67,7 @@ impl<'a> House<'a> {
         roles: &'a Roles,
         parts: &'a [Part],
     ) -> Self {
-        let survey = listing.notes.get_or_make(|| Survey::of(listing));
+        let survey = listing.notes.get_or_make(|earlier| Survey::of(listing, earlier));
         let (folders, listed) = (survey.folders(listing), parts.iter().map(|part| key(&part.code)).collect());
         let habits = survey.habits(&folders, conventions);
         Self { listing, conventions, roles, parts, listed, habits, folders, survey }
@@ -85,7 +85,7 @@ impl<'a> House<'a> {
 
     /// This searches every path on the drive, so a caller that asks again keeps it.
     pub fn cover(&self, scope: &Scope) -> Covered<'a> {
-        Covered(scope.select(&self.folders, || self.survey.letters(&self.folders), self.roles))
+        Covered(scope.select(&self.folders, |at| self.survey.letters(at), self.roles))
     }
 
     pub fn catalogue_of(&self, Covered(folders): &Covered<'a>, blocks: &Blocks) -> Catalogue<'a> {
