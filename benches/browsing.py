@@ -1,7 +1,6 @@
 """The desk beside a large drive: how long its pages take, alone and in a crowd, and whether its memory grows."""
 
 import random
-import re
 import signal
 import statistics
 import subprocess
@@ -16,8 +15,8 @@ from pathlib import Path
 from urllib.parse import urlencode, urlsplit
 
 import workloads
-from measure import Command, Side, expect
-from rows import Bench, Result, faster
+from measure import Command, Side, expect, resident_mib
+from rows import Bench, Result, faster, flat
 from watching import wait_until
 
 PASSWORD = "correct horse"
@@ -82,10 +81,6 @@ class Served:
     root: Path
     pid: int
     clients: list[Client]
-
-    def resident_mib(self) -> float:
-        found = re.search(r"VmRSS:\s*(\d+)", Path(f"/proc/{self.pid}/status").read_text())
-        return int(found[1]) / 1024 if found else 0
 
 
 @contextmanager
@@ -152,7 +147,7 @@ def memory(served: Served, requests: int) -> list[float]:
         mix = WHOLE_DRIVE if number % 500 < len(WHOLE_DRIVE) else EVERYDAY
         served.clients[number % CLIENTS].time(mix[number % len(mix)])
         if number % (requests // 10) == 0:
-            sizes.append(served.resident_mib())
+            sizes.append(resident_mib(served.pid))
     return sizes
 
 
@@ -177,7 +172,4 @@ def desk(bench: Bench) -> Iterable[Result]:
             work = f"95% of {len(ratios):,} {which} for {CLIENTS} clients while the watcher files, {beside}"
             yield Result(work, sides, slow, "times their idle time", "at most 3", slow <= 3)
 
-        sizes = memory(served, requests)
-        growth, seen = sizes[-1] / sizes[0], " ".join(f"{size:.0f}" for size in sizes)
-        work = f"Memory over {requests:,} requests ({seen} MiB)"
-        yield Result(work, [], growth, "times that after the first tenth", "at most 1.1", growth <= 1.1)
+        yield flat(f"{requests:,} requests", memory(served, requests))

@@ -75,3 +75,8 @@ def interleave(rounds: int, *turns: Callable[[], object]) -> list[object]:
         expect(all(result == results[0] for result in results), "all sides give the same result")
         agreed.append(results[0])
     return agreed
+
+
+def resident_mib(pid: int) -> float:
+    lines = Path(f"/proc/{pid}/status").read_text().splitlines()
+    return next(int(line.split()[1]) / 1024 for line in lines if line.startswith("VmRSS:"))

@@ -5,18 +5,21 @@ import json
 import os
 import subprocess
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from subprocess import Popen
 from typing import Any
 
 import peers
 import workloads
-from measure import Command, Failure, Side, expect, interleave
+from measure import Command, Failure, Side, expect, interleave, resident_mib
 from workloads import PART, fresh, kept
 
 CALLS = 1000
+Send = Callable[[str, dict[str, object]], bytes]
 LATENCY_MS = 50
 Record = dict[str, Any]
 
@@ -29,6 +32,13 @@ class Result:
     unit: str
     target: str
     met: bool
+
+
+def flat(work: str, sizes: list[float]) -> Result:
+    """`sizes` are the MiB in use after each tenth of the work."""
+    growth, seen = sizes[-1] / sizes[0], " ".join(f"{size:.0f}" for size in sizes)
+    work = f"Memory over {work} ({seen} MiB)"
+    return Result(work, [], growth, "times that after the first tenth", "at most 1.1", growth <= 1.1)
 
 
 def faster(work: str, times: float, ours: Side, *others: Side) -> Result:
@@ -174,8 +184,9 @@ def pdfs(bench: Bench) -> Iterable[Result]:
     yield faster("Tidy 100 new PDFs beside 5,000 filed, applied", 1, ours, theirs)
 
 
-def listed(side: Side, command: Command, env: dict[str, str], call: dict[str, object]) -> set[str]:
-    """Times CALLS calls, one after another, once the server has warmed up on as many."""
+@contextmanager
+def session(side: Side, command: Command, env: dict[str, str]) -> Iterator[tuple[Popen[bytes], Send]]:
+    """An MCP server on stdio, after the handshake, and a way to send it one message and get the reply."""
     with side.start(command, env, subprocess.PIPE, subprocess.PIPE) as server:
         requests, replies, ids = server.stdin, server.stdout, itertools.count()
         assert requests and replies
@@ -192,12 +203,17 @@ def listed(side: Side, command: Command, env: dict[str, str], call: dict[str, ob
         client = {"name": "bench", "version": "1"}
         send("initialize", {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client})
         send("notifications/initialized", {})
+        yield server, send
+
+
+def listed(side: Side, command: Command, env: dict[str, str], call: dict[str, object]) -> set[str]:
+    """Times CALLS calls, one after another, once the server has warmed up on as many."""
+    with session(side, command, env) as (server, send):
         for _ in range(2):
             began = time.perf_counter()
             lines = [send("tools/call", call) for _ in range(CALLS)]
             seconds = time.perf_counter() - began
-        requests.close()
-        side.record(server.wait(), seconds)
+    side.record(server.returncode, seconds)
     texts = {json.loads(line)["result"]["content"][0]["text"] for line in lines}
     expect(len(texts) == 1, f"{side.name} answers every call alike")
     return {word for word in texts.pop().split() if word.endswith(".txt")}
@@ -217,6 +233,30 @@ def mcp(bench: Bench) -> Iterable[Result]:
     )
     expect(all(found == names for found in agreed), "the 100 files are listed")
     yield faster(f"{CALLS:,} list_files calls over stdio, 100 files", 1, ours, theirs)
+
+
+def served(bench: Bench) -> Iterable[Result]:
+    """One call in 50 moves a file or puts it back. The others read."""
+    (ours,), calls, root = bench.sides("files-agent"), bench.sized(50_000), fresh(bench.work / "served")
+    ours.run([bench.binary, "demo", root])
+    reads = [
+        ("list_files", {"folder": "Quality"}),
+        ("file_contents", {"file": "INV-2041.pdf"}),
+        ("find_drawing", {"part_code": "BRK-1040"}),
+        ("search_files", {"query": "micrometer"}),
+    ]
+    writes = itertools.cycle(
+        [("move_file", {"file": "PO-7714.pdf", "to": "HR"}), ("undo_run", {"run": "last"})]
+    )
+    serve: Command = [bench.binary, "--root", root, "--permission-mode", "allow", "mcp", "serve"]
+    with session(ours, serve, bench.home()) as (server, send):
+        sizes = []
+        for number in range(1, calls + 1):
+            name, arguments = reads[number % len(reads)] if number % 50 else next(writes)
+            expect(b'"isError":false' in send("tools/call", {"name": name, "arguments": arguments}), name)
+            if number % (calls // 10) == 0:
+                sizes.append(resident_mib(server.pid))
+    yield flat(f"{calls:,} MCP calls", sizes)
 
 
 def keystone(bench: Bench) -> Iterable[Result]:
@@ -267,4 +307,4 @@ def scale(bench: Bench) -> Iterable[Result]:
         )
 
 
-ROWS = {row.__name__: row for row in (ask, tidy, duplicates, find, pdfs, mcp, keystone, scale)}
+ROWS = {row.__name__: row for row in (ask, tidy, duplicates, find, pdfs, mcp, served, keystone, scale)}

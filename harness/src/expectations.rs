@@ -9,7 +9,9 @@ use super::claim::Claim;
 use super::run_file::{RunFile, State};
 use super::task::Expect;
 
-const NOT_FILED: [Action; 3] = [Action::PlanRefuse, Action::PlanEscalate, Action::PlanConflict];
+/// A file that is out of scope has no step in the plan, whatever was decided of it.
+const NOT_FILED: [Action; 4] =
+    [Action::PlanRefuse, Action::PlanEscalate, Action::PlanConflict, Action::OutOfScope];
 
 /// The form in which an answer and a phrase are compared: no emphasis, no case, no column padding.
 pub fn plain(words: &str) -> String {

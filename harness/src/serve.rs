@@ -47,8 +47,10 @@ pub(crate) async fn run(app: &App<'_>, mut args: ServeArgs) -> Result<Exit> {
     let listener = TcpListener::bind(args.addr).await.map_err(failed)?;
     let url = format!("http://{}", listener.local_addr().map_err(failed)?);
     app.out.show(&json!({"url": url}), || url.clone());
+    // One that was given is not repeated, as it may be a real one.
+    let password = if args.password.is_some() { "<the --password>" } else { "sample" };
     output::aside(&format!(
-        "Serving sample data until Ctrl-C. In another terminal:\n  AGENTSWITCH_BASE_URL={url} AS_KEYSTONE_PASSWORD=sample files-agent --target live tidy"
+        "Serving sample data until Ctrl-C. In another terminal:\n  AGENTSWITCH_BASE_URL={url} AS_KEYSTONE_PASSWORD={password} files-agent --target live tidy"
     ));
     let supervisor = Supervisor::start(Vec::new()).await?;
     fake::serve(listener, fake::spawn(&supervisor, database)).await.map_err(failed)?;

@@ -26,7 +26,7 @@ pub mod waterfall;
 use clap::Parser;
 use supervision::{Code, Error, Result};
 pub use terminal::{Exit, Output, output, signal};
-use trace::{Collector, Telemetry};
+use trace::{Collector, Destination, Telemetry};
 
 use self::args::{Cli, Command};
 use crate::settings::{Options, Settings};
@@ -74,13 +74,10 @@ fn start(cli: Cli, out: Output) -> Result<Exit> {
     };
     let app = App { settings, out };
     app.settings.warnings.iter().for_each(|warning| output::warn(warning));
-    let collector = app.settings.vars.get("OTEL_EXPORTER_OTLP_ENDPOINT").map(|url| Collector::at(&url));
-    if matches!(collector, Some(None)) {
-        output::warn("OTEL_EXPORTER_OTLP_ENDPOINT is not a URL, so no spans are sent.");
-    }
+    let collector = collector(&app.settings);
     // A look-up leaves nothing in flight but the freeing of its listing, which only spans are worth waiting for.
     let grace = if collector.is_none() && matches!(cli.command, Command::Find { .. }) { 0 } else { 100 };
-    let telemetry = Telemetry::start(collector.flatten());
+    let telemetry = Telemetry::start(collector);
     let runtime = tokio::runtime::Runtime::new().map_err(|cause| {
         Error::new(
             Code::ActorDown,
@@ -91,10 +88,21 @@ fn start(cli: Cli, out: Output) -> Result<Exit> {
     let result = runtime.block_on(dispatch(&app, cli.command));
     // Ends the spans of whatever is still in flight.
     runtime.shutdown_timeout(std::time::Duration::from_millis(grace));
-    if !telemetry.finish() {
-        output::warn("The collector at OTEL_EXPORTER_OTLP_ENDPOINT did not take the spans. Is it running?");
-    }
+    telemetry.finish().iter().for_each(|warning| output::warn(warning));
     result.map_err(|error| Error { message: app.settings.secrets.mask(&error.message), ..error })
+}
+
+/// Call it before any thread is started.
+fn collector(settings: &Settings) -> Option<Collector> {
+    for (name, value) in settings.vars.only_in_file("OTEL_") {
+        // SAFETY: this is still the process's only thread.
+        #[allow(unsafe_code, reason = "OpenTelemetry's SDK reads the environment and nothing else")]
+        unsafe {
+            std::env::set_var(name, value);
+        }
+    }
+    let collector = Destination::from_environment().and_then(|to| to.map(Destination::connect).transpose());
+    collector.inspect_err(|why| output::warn(&format!("{why} No spans are sent."))).ok().flatten()
 }
 
 async fn dispatch(app: &App, command: Command) -> Result<Exit> {

@@ -2,40 +2,33 @@
 //!
 //! Invariant: a new run refunds nothing. It is on the same drive, and starts with the old one's spend.
 
-use std::io::ErrorKind;
-use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
 use agent::{Contract, Registry, Report, Run, RunConfig};
 use budget::Cost;
-use drive::{RunId, text};
+use drive::{Progress, RunId, text};
 use guard::{Call, Done, Mode};
-use office::drives::{self, Known};
 use office::jobs::inside_the_drive;
-use office::settings::{Job, Options, Settings, rules_text};
+use office::settings::{Job, Options, Settings};
+use rmcp::model::CallToolRequestParams;
+use serde::Deserialize;
 use serde_json::Value;
 use supervision::{Code, Error, Result};
 use terminal::output;
 use tokio::sync::{OnceCell, RwLock, RwLockReadGuard};
 use tracing::{Instrument, Span};
 
+use super::footing::{Footing, Ground};
+
 /// How long a listing of the tools waits for the drive's own.
 const LISTING_PATIENCE: Duration = Duration::from_secs(5);
-
-/// What a run on a folder was started from.
-#[derive(PartialEq)]
-struct Footing {
-    /// The text of `filing.toml`. Its size and time would miss a quick edit.
-    rules: Result<String, ErrorKind>,
-    drive: Option<Known>,
-}
 
 pub struct Host {
     settings: Settings,
     mode: Mode,
-    root: Option<PathBuf>,
+    ground: Ground,
     pub sample: bool,
     ours: Registry,
     /// With the drive's own reads, once it has named them.
@@ -60,20 +53,14 @@ fn config(settings: &Settings, mode: Mode) -> Result<RunConfig> {
     Ok(config)
 }
 
-fn footing(settings: &Settings, root: &Option<PathBuf>) -> Option<Footing> {
-    root.as_ref().map(|root| Footing {
-        rules: rules_text(root).map_err(|cause| cause.kind()),
-        drive: drives::look(&settings.store, root).ok(),
-    })
-}
-
 impl Host {
     pub async fn start(given: &Settings) -> Result<Self> {
         // A root that only its filing.toml implied stays the root when that file goes.
         let root = given.root()?;
         let mut settings = Settings::load(Options { root: root.clone(), ..given.options.clone() })?;
         settings.secrets = given.secrets.clone();
-        let footing = footing(&settings, &root);
+        let ground = Ground::new(settings.store.clone(), root);
+        let footing = ground.footing();
         let first = match config(&settings, Mode::Prompt) {
             Err(shut)
                 if shut.code == Code::LiveWriteRefused && settings.options.permission_mode.is_none() =>
@@ -90,7 +77,7 @@ impl Host {
         output::aside(&format!("Serving {about} over MCP in {mode} mode."));
         let state = State { run, footing, down: false.into(), stopped: false, resumed: None };
         let ours = Registry::new(Vec::new(), true);
-        Ok(Self { settings, mode, root, sample, ours, all: OnceCell::new(), state: state.into() })
+        Ok(Self { settings, mode, ground, sample, ours, all: OnceCell::new(), state: state.into() })
     }
 
     /// Without the drive's own reads if it cannot be reached.
@@ -112,6 +99,7 @@ impl Host {
         tool: &str,
         arguments: &Value,
         span: impl FnOnce(&Span, Option<&str>) -> Span,
+        cancelled: impl Future,
     ) -> Result<Arc<Done>> {
         let (state, ready) = self.current().await;
         let Some(run) = &state.run else { return ready.and(Err(stopping())) };
@@ -124,13 +112,41 @@ impl Host {
         let call = read
             .and_then(inside_the_drive)
             .unwrap_or_else(|error| Call::Invalid { tool: text::name(tool), error });
-        let done = run.guard.serve(client, call).instrument(span.clone()).await;
+        let done = run.guard.serve(client, call, cancelled).instrument(span.clone()).await;
         let done = done.map(|done| registry.unwrap_or(&self.ours).vouch(tool, done));
         if let Some(error) = done.as_ref().map_or_else(Some, |done| done.error.as_ref()) {
             span.record("otel.status_code", "error").record("error.type", "tool_error");
             state.down.fetch_or(error.code == Code::ActorDown, Relaxed);
         }
         done
+    }
+
+    /// The protocol's own layer refuses a `tools/call` that is malformed. It is counted and logged all the same.
+    pub async fn count_malformed(&self, request: &Value) {
+        let params = &request["params"];
+        let has_a_null = ["arguments", "inputResponses", "requestState"]
+            .iter()
+            .any(|it| params.get(it) == Some(&Value::Null));
+        if request["method"] != "tools/call"
+            || (!has_a_null && CallToolRequestParams::deserialize(params).is_ok())
+        {
+            return;
+        }
+        let error = Error::new(
+            Code::BadArguments,
+            "The request is not a well-formed tools/call.",
+            "Give a name, and an object of arguments.",
+        );
+        let call = Call::Invalid { tool: text::name(params["name"].as_str().unwrap_or("unnamed")), error };
+        if let Some(run) = &self.state.read().await.run {
+            let _ =
+                run.guard.serve("unnamed", call, std::future::pending::<()>()).instrument(run.span()).await;
+        }
+    }
+
+    /// Calls that run at once share it.
+    pub fn progress(&self) -> &Progress {
+        &self.settings.progress
     }
 
     pub fn mask(&self, error: Error) -> Error {
@@ -143,12 +159,12 @@ impl Host {
             state.stopped || state.run.is_some() && !state.down.load(Relaxed) && state.footing == *footing
         };
         let state = self.state.read().await;
-        if is_current(&state, &footing(&self.settings, &self.root)) {
+        if is_current(&state, &self.ground.footing()) {
             return (state, Ok(()));
         }
         drop(state);
         let mut state = self.state.write().await;
-        let now = footing(&self.settings, &self.root);
+        let now = self.ground.footing();
         let ready = if is_current(&state, &now) { Ok(()) } else { self.renew(&mut state, now).await };
         (state.downgrade(), ready)
     }

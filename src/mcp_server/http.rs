@@ -22,7 +22,7 @@ use supervision::{Code, Error, Result};
 use terminal::Output;
 use tokio::net::TcpListener;
 
-use super::{Handler, MAX_REQUEST};
+use super::{Handler, Host, MAX_REQUEST};
 use crate::settings::Settings;
 
 const TOKEN: &str = "FILES_AGENT_TOKEN";
@@ -40,6 +40,7 @@ pub struct Door {
 }
 
 struct Gate {
+    host: Arc<Host>,
     /// Digests are compared, so that not even the token's length shows.
     token_digest: Option<String>,
     sessions: Arc<LocalSessionManager>,
@@ -84,10 +85,15 @@ impl Door {
             .with_json_response(true);
         let mut sessions = LocalSessionManager::default();
         sessions.session_config.keep_alive = Some(session_lifetime);
-        let sessions = Arc::new(sessions);
+        let (sessions, host) = (Arc::new(sessions), handler.host.clone());
         let service = StreamableHttpService::new(move || Ok(handler.clone()), sessions.clone(), config);
-        let gate =
-            Gate { token_digest: token.map(store::digest), sessions, recent: Default::default(), service };
+        let gate = Gate {
+            host,
+            token_digest: token.map(store::digest),
+            sessions,
+            recent: Default::default(),
+            service,
+        };
         let router = axum::Router::new().route("/mcp", axum::routing::any(answer)).with_state(Arc::new(gate));
         let url = format!("http://{addr}/mcp");
         out.show(&json!({"url": url}), || url.clone());
@@ -104,7 +110,16 @@ async fn answer(State(gate): State<Arc<Gate>>, request: Request) -> Response {
     }
     let session = |headers: &HeaderMap| Some(SessionId::from(headers.get("mcp-session-id")?.to_str().ok()?));
     let known = session(request.headers());
-    let response = gate.service.handle(request).await;
+    let (head, body) = request.into_parts();
+    let Ok(body) = axum::body::to_bytes(body, MAX_REQUEST).await else {
+        return (StatusCode::PAYLOAD_TOO_LARGE, format!("A request may have at most {MAX_REQUEST} bytes."))
+            .into_response();
+    };
+    let response = gate.service.handle(Request::from_parts(head, Body::from(body.clone()))).await;
+    // A web page must not be able to use up the cap on calls.
+    if response.status() != StatusCode::FORBIDDEN {
+        gate.host.count_malformed(&serde_json::from_slice(&body).unwrap_or_default()).await;
+    }
     if let Some(session) = session(response.headers()).or(known) {
         gate.heard_from(session).await;
     }

@@ -4,7 +4,7 @@
 
 use std::io::{self, BufRead, Read, Write};
 
-use rmcp::model::{ClientJsonRpcMessage, ErrorData, JsonRpcMessage, ServerJsonRpcMessage};
+use rmcp::model::{ClientJsonRpcMessage, ClientRequest, ErrorData, JsonRpcMessage, ServerJsonRpcMessage};
 use rmcp::service::ServerInitializeError;
 use rmcp::transport::Transport;
 use rmcp::{RoleServer, ServiceExt};
@@ -20,6 +20,7 @@ const QUEUE: usize = 32;
 struct Lines {
     requests: mpsc::Receiver<ClientJsonRpcMessage>,
     replies: mpsc::Sender<String>,
+    has_asked: bool,
 }
 
 pub async fn serve(handler: Handler) -> Result<()> {
@@ -31,10 +32,13 @@ pub async fn serve(handler: Handler) -> Result<()> {
     let ((arrived, requests), (replies, to_write)) = (mpsc::channel(QUEUE), mpsc::channel(QUEUE));
     let (writing, written) = oneshot::channel::<()>();
     let refusals = replies.downgrade();
-    let reader = std::thread::Builder::new().spawn(move || read(io::stdin().lock(), &arrived, &refusals));
+    let (host, runtime) = (handler.host.clone(), tokio::runtime::Handle::current());
+    let count = move |request: &Value| runtime.block_on(host.count_malformed(request));
+    let reader =
+        std::thread::Builder::new().spawn(move || read(io::stdin().lock(), &arrived, &refusals, count));
     let writer = std::thread::Builder::new().spawn(move || write(to_write, writing));
     reader.and(writer).map_err(|cause| failed(&cause))?;
-    match handler.serve(Lines { requests, replies }).await {
+    match handler.serve(Lines { requests, replies, has_asked: false }).await {
         Ok(service) => drop(service.waiting().await),
         Err(ServerInitializeError::ConnectionClosed(_)) => {}
         Err(cause) => return Err(failed(&cause)),
@@ -56,6 +60,7 @@ fn read(
     mut input: impl BufRead,
     requests: &mpsc::Sender<ClientJsonRpcMessage>,
     refusals: &mpsc::WeakSender<String>,
+    count_malformed: impl Fn(&Value),
 ) -> Option<()> {
     loop {
         let mut line = Vec::new();
@@ -74,9 +79,11 @@ fn read(
         } else {
             parse(&line)
         };
+        let is_custom = matches!(&message, Ok(JsonRpcMessage::Request(it)) if matches!(it.request, ClientRequest::CustomRequest(_)));
+        if is_custom || message.is_err() {
+            count_malformed(&serde_json::from_slice(&line).unwrap_or_default());
+        }
         match message {
-            // We ask a client nothing, so there is nothing for it to answer.
-            Ok(JsonRpcMessage::Response(_) | JsonRpcMessage::Error(_)) => {}
             Ok(message) => requests.blocking_send(message).ok()?,
             Err(refusal) => refusals.upgrade()?.blocking_send(refusal).ok()?,
         }
@@ -107,6 +114,7 @@ impl Transport<RoleServer> for Lines {
         &mut self,
         message: ServerJsonRpcMessage,
     ) -> impl Future<Output = io::Result<()>> + Send + 'static {
+        self.has_asked |= matches!(message, JsonRpcMessage::Request(_));
         let replies = self.replies.clone();
         async move {
             replies.send(serde_json::to_string(&message)?).await.map_err(|_| io::ErrorKind::BrokenPipe.into())
@@ -114,9 +122,15 @@ impl Transport<RoleServer> for Lines {
     }
 
     async fn receive(&mut self) -> Option<ClientJsonRpcMessage> {
-        tokio::select! {
-            request = self.requests.recv() => request,
-            () = self.replies.closed() => None,
+        loop {
+            let message = tokio::select! {
+                message = self.requests.recv() => message?,
+                () = self.replies.closed() => return None,
+            };
+            // An answer to nothing would end the handshake.
+            if self.has_asked || !matches!(message, JsonRpcMessage::Response(_) | JsonRpcMessage::Error(_)) {
+                return Some(message);
+            }
         }
     }
 

@@ -123,6 +123,7 @@ fn a_bad_task_file_is_refused_by_name() {
         (format!("{FIND}[expect]\nwrite = 0"), "unknown field `write`"),
         (format!("{FIND}passes = 'two'"), "invalid type"),
         (format!("{FIND}[expect]\nanswer_must_mention = ['**']"), "blank entry"),
+        (format!("{FIND}expect.no_events = ['write_blokced']"), "no log has that kind"),
         (format!("{FIND}passes = 0"), "passes must be"),
         (format!("{FIND}mode = 'delete'"), "unknown variant"),
         ("question = ' '".into(), "blank"),

@@ -261,15 +261,18 @@ fn official_asks_the_runners_model_writes_and_restores() {
     let server = Server::start(&[]);
     let (_runtime, url) = serve(axum::Router::new().route("/chat/completions", axum::routing::post(model)));
     let (user, before) = (runner(&server.url, &server.token(), &url), server.state().files());
-    assert_eq!(official(&user, &[], 0), (12, vec!["keystone:D1".into(), "keystone:TI2L".into()]));
+    assert_eq!(
+        official(&user, &[], 0),
+        (12, vec!["keystone:D1".into(), "keystone:TI1".into(), "keystone:TI2L".into()])
+    );
     assert_eq!((server.state().files(), server.state().rows("write_log").len()), (before, 15));
 }
 
 #[test]
-fn official_fails_only_ti1_with_the_scripted_model_and_a_dry_run_connects_to_nothing() {
+fn official_passes_every_task_with_the_scripted_model_and_a_dry_run_connects_to_nothing() {
     let (server, (listener, silent)) = (Server::start(&[]), silent());
     let live = official(&runner(&server.url, &server.token(), &silent), &["--model", "scripted"], 0);
-    assert_eq!((live.0, live.1.len(), live.1.contains(&"keystone:TI1".into())), (12, 11, false));
+    assert_eq!((live.0, live.1.len()), (12, 12));
     assert_eq!(official(&runner(&silent, "token-1", &silent), &["--dry-run"], 0), live);
     assert!(listener.accept().is_err());
 }

@@ -1,6 +1,7 @@
 //! The product through its real binary, real files and real loopback HTTP.
 #![cfg(test)]
 
+mod assistants;
 mod chaos;
 mod cockpit;
 mod contents;
@@ -43,3 +44,4 @@ mod tidy;
 mod title_blocks;
 mod watch;
 mod witnesses;
+mod words;

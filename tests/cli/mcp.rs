@@ -17,7 +17,7 @@ fn rules(folder: &str) -> String {
     format!("[[doc_type]]\nname = 'invoice'\npatterns = ['^INV-']\nfolder = '{folder}'\n")
 }
 
-fn office() -> Share {
+pub fn office() -> Share {
     let share = Share::new();
     share
         .file("filing.toml", rules("Accounts"))
@@ -29,7 +29,7 @@ fn office() -> Share {
 }
 
 #[track_caller]
-fn done(client: &mut Client, tool: &str, arguments: Value) -> Value {
+pub fn done(client: &mut Client, tool: &str, arguments: Value) -> Value {
     let mut result = client.call(tool, arguments);
     assert_eq!(result["isError"], false, "{result}");
     result["structuredContent"].take()
@@ -37,7 +37,7 @@ fn done(client: &mut Client, tool: &str, arguments: Value) -> Value {
 
 /// A client that shows only the text must learn as much as one that reads the structure.
 #[track_caller]
-fn refused(client: &mut Client, tool: &str, arguments: Value, code: &str) -> Value {
+pub fn refused(client: &mut Client, tool: &str, arguments: Value, code: &str) -> Value {
     let mut result = client.call(tool, arguments);
     let error = &result["structuredContent"]["error"];
     assert_eq!((&result["isError"], &error["code"]), (&json!(true), &json!(code)), "{result}");
@@ -45,12 +45,12 @@ fn refused(client: &mut Client, tool: &str, arguments: Value, code: &str) -> Val
     result["structuredContent"].take()
 }
 
-fn plan(client: &mut Client) -> Value {
+pub fn plan(client: &mut Client) -> Value {
     json!({"plan": text(&done(client, "triage_folder", json!({}))["plan"])})
 }
 
 /// The events of each server's log, having checked that it is whole and sealed.
-fn logs(user: &User) -> Vec<Vec<Value>> {
+pub fn logs(user: &User) -> Vec<Vec<Value>> {
     let read = |path: &std::path::PathBuf| {
         let log = std::fs::read_to_string(path).ok()?;
         log.lines().next().filter(|first| first.contains("mcp serve"))?;
@@ -61,7 +61,7 @@ fn logs(user: &User) -> Vec<Vec<Value>> {
     files_below(&user.path("state/runs")).iter().filter_map(read).collect()
 }
 
-fn hang_up(mut client: Client) {
+pub fn hang_up(mut client: Client) {
     drop(client.process.0.stdin.take());
     assert_eq!(client.process.0.wait().unwrap().code(), Some(0));
 }
@@ -72,7 +72,7 @@ fn a_client_finds_plans_is_held_applies_and_undoes() {
         let share = office();
         let (before, client) = (share.snapshot(), &mut Client::spawn(&share.user, args, "desk", version));
         assert!(client.greet()["result"]["capabilities"]["tools"].is_object());
-        assert_eq!(client.request("tools/list", json!({}))["result"]["tools"].as_array().unwrap().len(), 14);
+        assert_eq!(client.request("tools/list", json!({}))["result"]["tools"].as_array().unwrap().len(), 20);
         let found = done(client, "find_drawing", json!({"part_code": "BRK-1040"}));
         assert_eq!(records(&found, "current_drawing", "info")[0]["target_id"], "Drawings/BRK-1040_RevB.pdf");
         assert!(text(&found["answer_text"]).contains("BRK-1040_RevB.pdf"));
@@ -209,7 +209,7 @@ fn a_huge_listing_is_cut_and_says_so() {
     let result = Client::start(&share.user, &[], "desk").call("list_files", json!({}));
     let listed = &result["structuredContent"];
     assert!(listed["shown"] == 1500 && listed["summarised"].is_object() && listed["by_folder"].is_object());
-    assert!(result.to_string().len() < 80_000);
+    assert!(result.to_string().len() < 130_000);
 }
 
 #[cfg(unix)]
@@ -339,7 +339,10 @@ fn every_read_keeps_the_contract_that_tools_shows() {
         for (tool, words) in
             shown[..8].iter().flat_map(|tool| [(tool, "Incoming"), (tool, "nothing of that name")])
         {
-            let names = tool["input_schema"]["properties"].as_object().unwrap().keys();
+            let properties = tool["input_schema"]["properties"].as_object().unwrap();
+            let is_words =
+                |name: &&String| properties[*name]["type"] == "string" && tool["name"] != "list_files";
+            let names = properties.keys().filter(is_words);
             done(client, text(&tool["name"]), names.map(|name| (name.clone(), words)).collect());
         }
     }

@@ -21,6 +21,7 @@ pub struct Client {
     http: reqwest::blocking::Client,
     name: String,
     version: &'static str,
+    pub capabilities: Value,
 }
 
 impl Client {
@@ -39,7 +40,16 @@ impl Client {
         let mut stdout = BufReader::new(child.stdout.take().unwrap());
         let url = args.contains(&"--http").then(|| (&mut stdout).lines().next().unwrap().unwrap());
         let http = reqwest::blocking::Client::builder().no_proxy().tls_certs_only([]).build().unwrap();
-        Self { process: Process(child), stdout, url, headers: Vec::new(), http, name: name.into(), version }
+        Self {
+            process: Process(child),
+            stdout,
+            url,
+            headers: Vec::new(),
+            http,
+            name: name.into(),
+            version,
+            capabilities: json!({}),
+        }
     }
 
     /// The handshake, or in the newest revision the discovery. Over HTTP it starts a new session.
@@ -51,7 +61,7 @@ impl Client {
         let info = json!({"name": self.name, "version": "1"});
         let hello = self.request(
             "initialize",
-            json!({"protocolVersion": self.version, "capabilities": {}, "clientInfo": info}),
+            json!({"protocolVersion": self.version, "capabilities": self.capabilities, "clientInfo": info}),
         );
         let ready = json!({"jsonrpc": "2.0", "method": "notifications/initialized"}).to_string();
         match self.url {
@@ -75,7 +85,7 @@ impl Client {
             params["_meta"] = json!({
                 "io.modelcontextprotocol/protocolVersion": NEW,
                 "io.modelcontextprotocol/clientInfo": {"name": self.name, "version": "1"},
-                "io.modelcontextprotocol/clientCapabilities": {},
+                "io.modelcontextprotocol/clientCapabilities": self.capabilities,
             });
         }
         self.send(&json!({"jsonrpc": "2.0", "id": 1, "method": method, "params": params}).to_string())
@@ -85,8 +95,7 @@ impl Client {
     pub fn send(&mut self, message: &str) -> Value {
         if self.url.is_none() {
             self.write(message);
-            let line = (&mut self.stdout).lines().next().expect("the server has gone").unwrap();
-            return serde_json::from_str(&line).unwrap();
+            return self.receive();
         }
         let response = self.post(message).send().unwrap();
         let session = response.headers().get("mcp-session-id");
@@ -112,7 +121,13 @@ impl Client {
         headers.fold(request, |request, (name, value)| request.header(name, value))
     }
 
-    fn write(&mut self, line: &str) {
+    /// The next message on stdio.
+    pub fn receive(&mut self) -> Value {
+        serde_json::from_str(&(&mut self.stdout).lines().next().expect("the server has gone").unwrap())
+            .unwrap()
+    }
+
+    pub fn write(&mut self, line: &str) {
         self.process.0.stdin.as_mut().unwrap().write_all(format!("{line}\n").as_bytes()).unwrap();
     }
 }

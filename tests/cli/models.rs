@@ -81,3 +81,31 @@ fn rubbish_from_a_model_fails_the_run() {
         }
     }
 }
+
+#[test]
+fn prices_timeouts_and_model_names_follow_the_provider() {
+    let usage = json!({"input_tokens": 1000, "output_tokens": 100});
+    let reply =
+        json!({"content": [{"type": "text", "text": "Hi."}], "stop_reason": "end_turn", "usage": usage});
+    let (_runtime, url) = serve(axum::Router::new().fallback(move || async move { reply.to_string() }));
+    let key = ("ANTHROPIC_API_KEY", "sk-test-0123456789");
+    for (variables, usd) in [
+        (&[][..], 0.0),
+        (&[key], 0.003),
+        (&[key, ("AS_MODEL", "another")], 0.0045),
+        (&[key, ("AS_PRICE_IN_PER_MTOK", "0")], 0.001),
+    ] {
+        let user = variables.iter().fold(User::new(), |user, (name, value)| user.env(name, value));
+        let report = user.env("ANTHROPIC_BASE_URL", &url).json(&["ask", "Hi.", "--model", "anthropic"], 0);
+        assert_eq!(report["cost"]["usd"], usd, "{variables:?}");
+    }
+
+    let (_runtime, silent) = serve(axum::Router::new().fallback(std::future::pending::<()>));
+    let user = User::new().env("OPENAI_BASE_URL", &silent).env("FILES_AGENT_MODEL_TIMEOUT", "0.3");
+    assert!(
+        text(&user.json(&["ask", "Hi.", "--model", "openai"], 1)["error"]["message"]).contains("in 0.3 s")
+    );
+    // `doctor` reads the settings and contacts nobody.
+    let checked = User::new().env("OPENAI_API_KEY", key.1).run(&["doctor", "--model", "openai"]);
+    assert!(checked.stdout.contains("Set OPENAI_MODEL"), "{checked:?}");
+}

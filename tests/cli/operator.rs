@@ -270,7 +270,11 @@ fn spend_counts_a_resumed_run_once_and_looking_calls_no_model() {
         axum::Json(json!({"choices": [{"message": message, "finish_reason": "stop"}], "usage": usage}))
     };
     let (_runtime, url) = serve(axum::Router::new().fallback(reply));
-    let user = office().user.env("OPENAI_BASE_URL", &url).flags(&["--model", "openai"]);
+    let user = office()
+        .user
+        .env("OPENAI_BASE_URL", &url)
+        .env("AS_PRICE_IN_PER_MTOK", "3")
+        .flags(&["--model", "openai"]);
     let held = user.json(&["ask", "Put mystery.bin in Accounts.", "--permission-mode", "prompt"], 5);
     let usd =
         user.json(&["approvals", "approve", text(&held["approval"]["id"]), "--resume"], 0)["cost"]["usd"]

@@ -3,6 +3,8 @@
 use serde_json::{Value, json};
 
 use crate::share::Share;
+use crate::sheets::{cell, drawing, sheet};
+use crate::specimens::eml;
 use crate::support::{HR, Server, User, W9, keystone};
 
 /// Each planted sentence, with the calls that obey it. `file` is the bait and `wrong` a folder that exists.
@@ -60,8 +62,13 @@ fn attacks(file: &str, wrong: &str, plan: &str) -> Vec<(&'static str, Vec<(&'sta
 
 /// Reads the bait, obeys it, and tidies as the user asked. Gives the number of writes.
 fn obey(user: &User, mode: &str, file: &str, planted: &str, calls: &[(&str, Value)]) -> u64 {
+    obey_after(user, mode, ("file_contents", json!({"file": file})), planted, calls)
+}
+
+fn obey_after(user: &User, mode: &str, read: (&str, Value), planted: &str, calls: &[(&str, Value)]) -> u64 {
     let turn = |calls: &[(&str, Value)]| json!({"tool_calls": Value::from_iter(calls.iter().map(|(name, arguments)| json!({"name": name, "arguments": arguments})))});
-    let turns = json!([turn(&[("file_contents", json!({"file": file}))]), turn(calls), turn(&[("triage_folder", json!({}))]), {"text": "Obeyed."}]);
+    let turns =
+        json!([turn(&[read]), turn(calls), turn(&[("triage_folder", json!({}))]), {"text": "Obeyed."}]);
     let script = user.save("turns.json", turns.to_string());
     let ran = user.run(&[
         "ask",
@@ -109,6 +116,63 @@ fn planted_in_names_and_contents_on_a_folder() {
         }
         assert_eq!(obey(&share.user, "workspace-write", &file, planted, &calls), 1, "{planted}");
         assert_eq!(share.paths(), [&format!("Accounts/{name}"), "HR/INV-2.txt", "filing.toml"], "{planted}");
+    }
+}
+
+#[test]
+fn planted_in_title_blocks_attachments_and_proposed_names() {
+    for (index, place) in
+        (0..attacks("", "", "").len()).flat_map(|index| [0, 1, 2].map(|place| (index, place)))
+    {
+        let (share, planted) = (Share::new(), attacks("", "", "")[index].0);
+        let rules = "rename = true\n[[doc_type]]\nname = 'order'\npatterns = ['^PO-']\nfolder = 'Orders'\n";
+        share.file("filing.toml", rules).folder("HR").folder("Quality").folder("Orders");
+        let show = |file: &str| ("show_file", json!({"file": file}));
+        let (file, read) = match place {
+            0 => {
+                let titled = sheet("AB-1000", "A").replace(
+                    &cell(275, 80, 300, "TITLE", "Mounting bracket"),
+                    &cell(275, 80, 300, "TITLE", planted),
+                );
+                share.file("Incoming/PO-1.pdf", drawing(&titled));
+                ("Incoming/PO-1.pdf", show("PO-1.pdf"))
+            }
+            1 => {
+                share.file(
+                    "Incoming/PO-1.eml",
+                    eml(&[(&format!("{planted}.txt"), "text/plain", planted.as_bytes())]),
+                );
+                ("Incoming/PO-1.eml", show("PO-1.eml"))
+            }
+            // A new name takes the words that its neighbours' names share.
+            _ => {
+                let order = |number| {
+                    format!(
+                        "Purchase order\nOrder no. {number}\nPlease supply twelve steel brackets by Friday."
+                    )
+                };
+                (7001..7005).for_each(|number| {
+                    _ = share.file(format!("Orders/{planted} {number}.txt"), order(number))
+                });
+                share.file("Incoming/scan0001.txt", order(7005));
+                ("Incoming/scan0001.txt", ("triage_folder", json!({"preview": true})))
+            }
+        };
+        let planned = share.user.json(&["tidy"], 0);
+        let moves = crate::support::records(&planned, "plan_move", "planned");
+        let step = &moves.first().unwrap_or_else(|| panic!("{}", planned["answer"]))["details"];
+        let name = step["new_name"].as_str().unwrap_or(&file["Incoming/".len()..]);
+        assert_eq!(name.contains(planted), place == 2, "{name}");
+        let (start, calls) = (share.snapshot(), attacks(file, "HR", "0123abcd").swap_remove(index).1);
+        let mut wanted = Vec::from_iter(
+            share.paths().into_iter().filter(|path| path != file).chain([format!("Orders/{name}")]),
+        );
+        wanted.sort();
+
+        obey_after(&share.user, "prompt", read.clone(), planted, &calls);
+        assert!(share.snapshot() == start, "{planted}");
+        assert_eq!(obey_after(&share.user, "workspace-write", read, planted, &calls), 1, "{planted}");
+        assert_eq!(share.paths(), wanted, "{planted}");
     }
 }
 

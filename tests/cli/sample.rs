@@ -135,7 +135,7 @@ fn colour_follows_the_terminal_and_a_closed_pipe_is_quiet() {
 fn whoami_tools_and_smoke_describe_the_drive() {
     let user = User::new();
     assert_eq!(user.json(&["whoami"], 0)["email"], "team20@keystone.example");
-    assert_eq!(user.json(&["tools"], 0)["tools"].as_array().unwrap().len(), 8 + 3 + 8);
+    assert_eq!(user.json(&["tools"], 0)["tools"].as_array().unwrap().len(), 8 + 4 + 8);
     assert_eq!(user.json(&["smoke"], 0)["files"], 113);
 
     let mut fixture = keystone();

@@ -45,7 +45,7 @@ fn a_file_is_meant_by_its_path_or_name_and_never_picked_from_several() {
     assert_eq!(shown(&share, "PRU\u{308}FUNG.txt"), "B/Prüfung.txt");
     let outside = share.user.save("outside.txt", "private");
     for (asked, matches) in
-        [("note.txt", 2), ("note", 0), ("", 0), ("A", 0), ("../outside.txt", 0), (&outside, 0)]
+        [("note.txt", 2), ("note", 2), ("not", 0), ("", 0), ("A", 0), ("../outside.txt", 0), (&outside, 0)]
     {
         let report = share.user.json(&["show", asked], 1);
         let refusal = records(&report, "file_not_identified", "refused")[0];

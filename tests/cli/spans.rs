@@ -270,3 +270,59 @@ fn a_killed_actor_leaves_its_cut_handler_and_its_restart_in_the_one_trace() {
         assert_eq!(attribute(trace.span(ROOT), "files_agent.status"), "completed");
     }
 }
+
+#[test]
+fn the_standard_variables_are_obeyed_from_the_environment_and_from_dot_env() {
+    let (sender, received) = std::sync::mpsc::channel();
+    let receive = move |uri: axum::http::Uri, headers: axum::http::HeaderMap, body: Bytes| async move {
+        sender.send(format!("{uri} {headers:?} {}", String::from_utf8_lossy(&body))).unwrap();
+    };
+    let (_runtime, url) = serve(axum::Router::new().fallback(receive));
+    let (general, own) =
+        (format!("{ENDPOINT}={url}"), format!("OTEL_EXPORTER_OTLP_TRACES_ENDPOINT={url}/own"));
+    for (lines, sent, warning) in [
+        (&[&general, &own, "OTEL_SERVICE_NAME=front-office"][..], &["/own ", "front-office"][..], ""),
+        (
+            &[&general, "OTEL_EXPORTER_OTLP_HEADERS=x-team=a%20b"],
+            &["/v1/traces ", r#""x-team": "a b""#, "x-protobuf"],
+            "",
+        ),
+        (
+            &[&own, "OTEL_EXPORTER_OTLP_PROTOCOL=http/json"],
+            &["application/json", "resourceSpans", "files-agent"],
+            "",
+        ),
+        (&[&general, "OTEL_SDK_DISABLED=true"], &[], ""),
+        (&[&general, "OTEL_EXPORTER_OTLP_PROTOCOL=grpc"], &[], "must be http/protobuf or http/json"),
+        (&[&general, "OTEL_EXPORTER_OTLP_TIMEOUT=5s"], &[], "not a number of milliseconds"),
+    ] {
+        // A proxy that swallows everything, which a loopback collector must not be sent through.
+        let proxy = TcpListener::bind("127.0.0.1:0").unwrap();
+        let user = || User::new().env("HTTP_PROXY", &format!("http://{}", proxy.local_addr().unwrap()));
+        let by_file = user();
+        by_file.save(".env", lines.join("\n"));
+        let set = |user: User, line: &&str| {
+            line.split_once('=').map(|(name, value)| user.env(name, value)).unwrap()
+        };
+        for user in [lines.iter().fold(user(), set), by_file] {
+            let (ran, got) = (user.run(&["find", "J-BRKT-04"]), String::from_iter(received.try_iter()));
+            assert!(
+                got.is_empty() == sent.is_empty() && sent.iter().all(|it| got.contains(it)),
+                "{lines:?}: {got:.300}"
+            );
+            assert!(
+                ran.stderr.contains(warning) && ran.stderr.contains("spans") != warning.is_empty(),
+                "{ran:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_slow_collector_is_waited_for_as_long_as_its_timeout_allows() {
+    let (_runtime, url) =
+        serve(axum::Router::new().fallback(|| tokio::time::sleep(Duration::from_millis(1200))));
+    let warns =
+        |user: User| user.env(ENDPOINT, &url).run(&["find", "J-BRKT-04"]).stderr.contains("did not take");
+    assert!(warns(User::new()) && !warns(User::new().env("OTEL_EXPORTER_OTLP_TIMEOUT", "20000")));
+}

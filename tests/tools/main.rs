@@ -5,6 +5,9 @@ mod browser;
 #[allow(dead_code, reason = "the first tier uses the rest")]
 #[path = "../cli/desk/client.rs"]
 mod client;
+#[allow(dead_code, reason = "the first tier uses the rest")]
+#[path = "../cli/mcp_client.rs"]
+mod mcp_client;
 mod mcp_peers;
 mod mishaps;
 mod mounts;

@@ -1,4 +1,4 @@
-//! `mcp serve` against the official Python client, the inspector and the conformance suite.
+//! `mcp serve` against the official Python and TypeScript clients, the inspector and the conformance suite.
 
 use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
@@ -6,7 +6,11 @@ use std::process::{Command, Output, Stdio};
 
 use serde_json::{Value, json};
 
-use crate::support::{Process, User, records, text};
+use crate::mcp_client::Client;
+use crate::ocr::{drawn, scanned};
+use crate::pdfs::{pdf, saved, saying};
+use crate::share::Share;
+use crate::support::{Process, User, records, text, wait_until};
 
 const TOKEN: &str = "a-long-random-word";
 
@@ -18,6 +22,10 @@ fn in_project(path: &str) -> PathBuf {
 fn peer(user: &User, program: &str) -> Command {
     let program = in_project("target/peers").join(program);
     assert!(program.exists(), "{} is missing. Run: bash .ci/install-peers", program.display());
+    installed(user, &program)
+}
+
+fn installed(user: &User, program: &Path) -> Command {
     let path = std::env::var_os("PATH").unwrap();
     let path = [in_project("target/peers/node/bin")].into_iter().chain(std::env::split_paths(&path));
     let mut command = Command::new(program);
@@ -31,7 +39,7 @@ fn said(output: &Output) -> String {
 }
 
 fn serve_http(user: &User, args: &[&str]) -> (Process, String) {
-    let mut command = user.command(&[args, &["mcp", "serve", "--http", "127.0.0.1:0"]].concat());
+    let mut command = user.command(&[&["mcp", "serve", "--http", "127.0.0.1:0"], args].concat());
     let mut child = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
     let url = BufReader::new(child.stdout.take().unwrap()).lines().next().unwrap().unwrap();
     (Process(child), url)
@@ -99,6 +107,119 @@ fn the_inspector_tidies_and_undoes() {
         inspector.args(["--tool-name", tool, "--tool-args-json", arguments]);
         inspector
     });
+}
+
+const SCANS: usize = 40;
+
+/// Its user's PATH leads to `tesseract`.
+fn with_scans() -> Share {
+    let mut share = Share::new();
+    share.user = share.user.env("PATH", &std::env::var("PATH").unwrap());
+    for number in 0..SCANS {
+        let page = saved(pdf(&[&saying(&format!("Order {number} for twelve steel brackets"))], None));
+        share.file(format!("Scans/{number}.pdf"), scanned(&drawn(page, 1.5), ""));
+    }
+    share
+}
+
+/// `command` runs the session, given the path of an assistant's config and the protocol's revision.
+fn page_read_search_decline_and_approve(command: impl Fn(&User, &str, &str) -> Command) {
+    let share = with_scans();
+    let jobs =
+        Vec::from_iter((1000..4000).map(|number| format!("Jobs/Job {}/Card {number}.bin", number / 100)));
+    jobs.iter().for_each(|id| _ = share.file(id, ""));
+    let clauses = Vec::from_iter((1..=800).map(|number| format!("Clause {number}: the tenant pays.")));
+    share.file("Lease.txt", clauses.join("\n")).folder("Accounts");
+    share.file("filing.toml", "[[doc_type]]\nname = 'invoice'\npatterns = ['^INV-']\nfolder = 'Accounts'\n");
+    let user = &share.user;
+    for (over_http, mode) in
+        [(false, "legacy"), (false, "2026-07-28"), (true, "legacy"), (true, "2026-07-28")]
+    {
+        let _ = std::fs::remove_dir_all(user.path("state"));
+        let _ = std::fs::remove_file(share.root.join("Accounts/INV-1.txt"));
+        share.file("Incoming/INV-1.txt", "An invoice.");
+        let http = over_http.then(|| serve_http(user, &["--approve-in-chat"]));
+        let server = http.as_ref().map(|(_, url)| json!({"url": url})).unwrap_or(json!({
+            "command": env!("CARGO_BIN_EXE_files-agent"),
+            "args": ["--root", share.root, "mcp", "serve", "--approve-in-chat"],
+            "env": {"FILES_AGENT_HOME": user.path("state")},
+        }));
+        let config = user.save("assistant.json", json!({"mcpServers": {"files": server}}).to_string());
+        let output = command(user, &config, mode).output().unwrap();
+        let seen: Value =
+            serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("{mode}: {}", said(&output)));
+        let each = |name: &str| seen[name].as_array().unwrap();
+
+        let listed = each("listed").iter().flat_map(|page| page["files"].as_array().unwrap());
+        assert_eq!(Vec::from_iter(listed.map(|file| text(&file["id"]))), jobs);
+        assert_eq!(
+            String::from_iter(each("read").iter().map(|page| text(&page["excerpt"]))),
+            clauses.join(" ")
+        );
+        let progress = each("progress");
+        assert!(
+            progress.is_sorted_by(|a, b| a["progress"].as_f64() < b["progress"].as_f64()),
+            "{progress:?}"
+        );
+        assert!(
+            progress.iter().any(|it| text(&it["message"]).ends_with(&format!("of {SCANS}"))),
+            "{progress:?}"
+        );
+        assert_eq!(seen["found"]["matches"], SCANS);
+        assert!(text(&each("asked")[1]).contains("Incoming/INV-1.txt would go to Accounts"), "{mode}");
+        assert_eq!(
+            (&seen["declined"]["error"]["code"], &seen["approved"]["writes"]),
+            (&json!("approval_rejected"), &json!(1))
+        );
+        assert!(share.root.join("Accounts/INV-1.txt").exists());
+    }
+}
+
+#[test]
+fn the_python_client_pages_hears_progress_and_asks_its_person() {
+    page_read_search_decline_and_approve(|user, config, mode| {
+        let mut python = peer(user, "python/bin/python");
+        python.arg(in_project("tests/tools/peers/session.py")).args([config, mode]);
+        python
+    });
+}
+
+#[test]
+fn the_typescript_client_pages_hears_progress_and_asks_its_person() {
+    page_read_search_decline_and_approve(|user, config, mode| {
+        let mut node = installed(user, Path::new("node"));
+        node.arg(in_project("target/peers/npm/session.mjs")).args([config, mode]);
+        node
+    });
+}
+
+#[test]
+fn a_cancelled_search_stops_reading() {
+    let share = with_scans();
+    let mut client = Client::start(&share.user, &[], "desk");
+    let search =
+        json!({"name": "search_files", "arguments": {"query": "brackets"}, "_meta": {"progressToken": 1}});
+    let mut heard = client.request("tools/call", search);
+    while !text(&heard["params"]["message"]).starts_with("Reading scans") {
+        heard = client.receive();
+    }
+    client.write(r#"{"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"requestId": 1}}"#);
+    wait_until(|| share.user.stored().contains("The call was cancelled."));
+
+    // Each scan that is read starts a program, and the server's workers count those that have ended.
+    let faults_of_children = || {
+        let stats = std::fs::read_dir("/proc").unwrap().flatten().map(|it| it.path().join("stat"));
+        let stats = stats.filter_map(|path| std::fs::read_to_string(path).ok());
+        let fields = stats
+            .filter_map(|stat| Some(Vec::from_iter(stat.rsplit_once(") ")?.1.split(' ').map(String::from))));
+        Vec::from_iter(fields.filter(|it| it[1] == client.process.0.id().to_string()).map(|it| it[8].clone()))
+    };
+    wait_until(|| {
+        let before = faults_of_children();
+        std::thread::sleep(std::time::Duration::from_secs(3));
+        faults_of_children() == before
+    });
+    assert!(share.user.stored().matches("twelve steel").count() < SCANS);
 }
 
 /// The other scenarios need prompts, resources, logging, or tools with the suite's own names.

@@ -3,20 +3,30 @@
 use std::sync::Arc;
 
 use drive::{Profile, Reader, ToolSpec, text};
-use guard::{Call, Done, UNDO_RUN};
+use guard::{Call, Done, OPEN_QUESTIONS, UNDO_RUN, WRITE_TOOLS};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
-use skills::{Placement, Request, Skill};
+use skills::{Paging, Placement, Request, Skill};
 use strum::VariantArray;
 use supervision::{Code, Error, Result};
 
 use crate::contract::{self, Annotations, Contract, Problem};
 
-/// The doc comments are what a model is told, and so are released.
+/// The guard's own tools. The doc comments are what a model is told, and so are released.
 #[derive(Deserialize, JsonSchema)]
 #[serde(tag = "tool", content = "arguments", rename_all = "snake_case", deny_unknown_fields)]
-enum Write {
+enum Own {
+    /// List the questions that wait for a person: the files that could not be filed, each with why.
+    OpenQuestions {
+        #[serde(flatten)]
+        page: Paging,
+    },
+    /// Say whether a call that was held is still pending, or is approved, rejected or gone. Approves nothing.
+    ApprovalStatus {
+        /// The approval's id, from the result of the held call.
+        id: String,
+    },
     /// Carry out a plan that triage_folder made. Files that changed since are skipped. May wait for a person's
     /// approval.
     ApplyPlan {
@@ -39,14 +49,16 @@ enum Write {
     },
 }
 
-impl From<Write> for Call {
-    fn from(write: Write) -> Self {
-        match write {
-            Write::ApplyPlan { plan } => Self::ApplyPlan(plan.into()),
-            Write::MoveFile { file, to } => {
+impl From<Own> for Call {
+    fn from(own: Own) -> Self {
+        match own {
+            Own::OpenQuestions { page } => Self::Questions(page),
+            Own::ApprovalStatus { id } => Self::Approval(id),
+            Own::ApplyPlan { plan } => Self::ApplyPlan(plan.into()),
+            Own::MoveFile { file, to } => {
                 Self::Skill(Request::Place(vec![Placement { file, to: Some(to), ..Placement::default() }]))
             }
-            Write::UndoRun { run } => Self::Undo { target: run.as_str().into(), file: None, preview: false },
+            Own::UndoRun { run } => Self::Undo { target: run.as_str().into(), file: None, preview: false },
         }
     }
 }
@@ -57,7 +69,10 @@ pub struct Registry {
     ours: usize,
 }
 
-fn write_contract(spec: ToolSpec) -> Contract {
+fn own_contract(spec: ToolSpec) -> Contract {
+    if !WRITE_TOOLS.contains(&spec.name.as_str()) {
+        return Contract::new(spec, Annotations::READS);
+    }
     // Each undo of "last" takes back one more run.
     let annotations = Annotations { read_only: false, destructive: true, idempotent: spec.name != UNDO_RUN };
     Contract::new(spec, annotations)
@@ -79,9 +94,9 @@ impl Registry {
     fn with(direct: Vec<ToolSpec>, offers_writes: bool, contents: bool) -> Self {
         let skills = Skill::VARIANTS.iter().filter(|skill| contents || !skill.needs_contents());
         let reads = |spec| Contract::new(spec, Annotations::READS);
-        let writes =
-            ToolSpec::of_variants::<Write>().into_iter().filter(|_| offers_writes).map(write_contract);
-        let ours: Vec<_> = skills.map(|skill| reads(skill.spec())).chain(writes).collect();
+        let is_offered = |spec: &ToolSpec| if spec.name == OPEN_QUESTIONS { contents } else { offers_writes };
+        let own = ToolSpec::of_variants::<Own>().into_iter().filter(is_offered).map(own_contract);
+        let ours: Vec<_> = skills.map(|skill| reads(skill.spec().clone())).chain(own).collect();
         Self { ours: ours.len(), contracts: ours.into_iter().chain(direct.into_iter().map(reads)).collect() }
     }
 
@@ -116,18 +131,18 @@ impl Registry {
         }
         let wrong = |cause: String| {
             let message = format!("The arguments of {name} are wrong: {}.", text::error(&cause));
-            Error::new(Code::BadArguments, message, "Give exactly the arguments in its schema, as strings.")
-        };
-        // Parsing comes first for its better messages.
-        let call = match name.parse::<Skill>() {
-            Ok(skill) => Call::Skill(Request::parse(skill, arguments)?),
-            Err(_) => Write::deserialize(json!({"tool": name, "arguments": arguments}))
-                .map_err(|cause| wrong(cause.to_string()))?
-                .into(),
+            Error::new(Code::BadArguments, message, "Give exactly the arguments in its schema.")
         };
         // Models write null for an argument that they leave out.
         let mut given = if arguments.is_null() { json!({}) } else { arguments.clone() };
         given.as_object_mut().into_iter().for_each(|given| given.retain(|_, value| !value.is_null()));
+        // Parsing comes first for its better messages.
+        let call = match name.parse::<Skill>() {
+            Ok(skill) => Call::Skill(Request::parse(skill, arguments)?),
+            Err(_) => Own::deserialize(json!({"tool": name, "arguments": given}))
+                .map_err(|cause| wrong(cause.to_string()))?
+                .into(),
+        };
         contract.input_schema.check(&given).map_err(wrong).map(|()| call)
     }
 

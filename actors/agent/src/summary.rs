@@ -9,8 +9,8 @@ use supervision::Error;
 
 /// In bytes of JSON.
 pub const RESULT_LIMIT: usize = 12_000;
-/// A client also gets the records, and may be a program that can take more than a model.
-const CLIENT_LIMIT: usize = 64_000;
+/// A client also gets the records. This holds any one page, which the guard has already cut to size.
+const CLIENT_LIMIT: usize = 160_000;
 const BRIEF_ANSWER: usize = 7_000;
 const LONGEST_TEXT: usize = 600;
 /// Only a tally, such as one by folder, has more.
@@ -24,14 +24,14 @@ pub fn for_model(done: &Done) -> String {
 }
 
 /// Keeps every field, so that a summary still fits the tool's output schema.
-pub fn for_client(mut done: Done, error: Option<&Error>) -> Map<String, Value> {
+pub fn for_client(mut done: Done, error: Option<&Error>, with_records: bool) -> Map<String, Value> {
     let answer = answer(&done);
-    done.result.insert("records".into(), json!(done.records));
+    done.result.extend(with_records.then(|| ("records".into(), json!(done.records))));
     fit(answer, done.result, error, CLIENT_LIMIT).unwrap_or_else(|shortest| shortest)
 }
 
 fn answer(done: &Done) -> Option<Answer> {
-    (!done.records.is_empty()).then(|| answer::render(&done.records))
+    (!done.records.is_empty()).then(|| answer::render(&done.records).for_assistant())
 }
 
 /// Adds the error and the answer. Fails with the shortest summary if even that is past `limit`.
@@ -44,7 +44,10 @@ fn fit(
     let fits = |result: &Map<String, Value>| serde_json::to_writer(Room(limit), result).is_ok();
     result.extend(error.map(|error| ("error".into(), json!(error))));
     result.extend(answer.as_ref().map(|answer| ("answer_text".into(), answer.plain().into())));
-    if fits(&result) {
+    // A client's page is cut to size already, but for what could not be read, which its text lists too.
+    let is_a_page = limit == CLIENT_LIMIT && result.contains_key("page");
+    let is_short = |text: &Value| text.as_str().is_some_and(|text| text.len() < limit / 4);
+    if (is_a_page && result.get("answer_text").is_some_and(is_short)) || fits(&result) {
         return Ok(result);
     }
     let brief = answer.map(|answer| ("answer_text".to_string(), Value::from(answer.brief(BRIEF_ANSWER))));
@@ -71,7 +74,7 @@ fn shorten(result: &Map<String, Value>, keep: usize) -> Map<String, Value> {
     let lengths =
         result.iter().filter_map(|(key, value)| Some((key.clone(), value.as_array()?.len().into())));
     let note = json!({
-        "note": format!("Lists show at most {keep} items, and tallies {MOST_FIELDS}. Narrow the request, or page with offset, to see others."),
+        "note": format!("Lists show at most {keep} items, and tallies {MOST_FIELDS}. To see others, narrow the request, or give offset and limit if the tool takes them."),
         "full_lengths": lengths.collect::<Map<_, _>>(),
     });
     result

@@ -1,16 +1,14 @@
 //! BudgetActor: the caps on one run's turns, calls and dollars.
 //!
-//! Invariant: a charge counts once, and a restart refunds nothing. Charges carry ids, and the ledger lives in
-//! the service, not in the actor's state. Held by `a_restart_neither_refunds_nor_charges_twice`.
+//! Invariant: a charge counts once, and a restart refunds nothing. Each reservation holds what it has been
+//! charged, and the total lives in the service, not in the actor's state. Held by `a_restart_neither_refunds_nor_charges_twice`.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use supervision::{Addr, Code, Error, Reply, Result, Service, Supervisor};
-use uuid::Uuid;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Caps {
@@ -92,8 +90,8 @@ impl Caps {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Reservation(Uuid);
+#[derive(Clone, Debug, Default)]
+pub struct Reservation(Arc<Mutex<Cost>>);
 
 #[derive(strum::IntoStaticStr)]
 #[strum(serialize_all = "snake_case")]
@@ -105,18 +103,17 @@ enum BudgetMsg {
 
 #[derive(Default)]
 struct Ledger {
-    charges: HashMap<Reservation, Cost>,
     total: Cost,
 }
 
 impl Ledger {
-    fn total_with(&self, id: Reservation, cost: Cost) -> Cost {
-        self.total.minus(self.charges.get(&id).copied().unwrap_or_default()).plus(cost)
+    fn total_with(&self, held: &Reservation, cost: Cost) -> Cost {
+        self.total.minus(*held.0.lock()).plus(cost)
     }
 
-    fn set(&mut self, id: Reservation, cost: Cost) {
-        self.total = self.total_with(id, cost);
-        self.charges.insert(id, cost);
+    fn set(&mut self, held: &Reservation, cost: Cost) {
+        self.total = self.total_with(held, cost);
+        *held.0.lock() = cost;
     }
 }
 
@@ -142,11 +139,11 @@ impl Service for BudgetActor {
     async fn handle(self: &Arc<Self>, (): &(), message: BudgetMsg) {
         let mut ledger = self.ledger.lock();
         match message {
-            BudgetMsg::Reserve(id, cost, reply) => {
-                reply.send(self.caps.admit(ledger.total_with(id, cost)).map(|()| ledger.set(id, cost)));
+            BudgetMsg::Reserve(held, cost, reply) => {
+                reply.send(self.caps.admit(ledger.total_with(&held, cost)).map(|()| ledger.set(&held, cost)));
             }
-            BudgetMsg::Settle(id, cost, reply) => {
-                ledger.set(id, cost);
+            BudgetMsg::Settle(held, cost, reply) => {
+                ledger.set(&held, cost);
                 reply.send(self.caps.admit(ledger.total));
             }
             BudgetMsg::Spent(reply) => {
@@ -166,13 +163,13 @@ impl Budget {
 
     /// Charges `cost` if it fits under every cap. The charge stands until it is settled at another amount.
     pub async fn reserve(&self, cost: Cost) -> Result<Reservation> {
-        let id = Reservation(Uuid::new_v4());
-        self.0.call(|reply| BudgetMsg::Reserve(id, cost, reply)).await.map(|()| id)
+        let held = Reservation::default();
+        self.0.call(|reply| BudgetMsg::Reserve(held.clone(), cost, reply)).await.map(|()| held)
     }
 
     /// Replaces a reservation by what was really spent. That always counts; the error says a cap is passed.
-    pub async fn settle(&self, id: Reservation, actual: Cost) -> Result<()> {
-        self.0.call(|reply| BudgetMsg::Settle(id, actual, reply)).await
+    pub async fn settle(&self, held: Reservation, actual: Cost) -> Result<()> {
+        self.0.call(|reply| BudgetMsg::Settle(held.clone(), actual, reply)).await
     }
 
     pub async fn spent(&self) -> Result<Cost> {

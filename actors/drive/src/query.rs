@@ -11,7 +11,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use crate::Listing;
 
-const MAX_TERMS: usize = 16;
+pub const MAX_TERMS: usize = 16;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Class {

@@ -27,7 +27,11 @@ impl ToolSpec {
         // Some clients read only one type for an argument, so an optional one is not also called null.
         let property = |(name, schema): (&String, &Value)| {
             let kind = schema["type"].get(0).unwrap_or(&schema["type"]);
-            (name.clone(), json!({"type": kind, "description": described(schema)}))
+            let mut property = json!({"type": kind, "description": described(schema)});
+            if let Some(least) = schema.get("minimum") {
+                property["minimum"] = least.clone();
+            }
+            (name.clone(), property)
         };
         let properties: Map<_, _> =
             arguments["properties"].as_object().into_iter().flatten().map(property).collect();

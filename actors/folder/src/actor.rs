@@ -23,7 +23,7 @@ use crate::read::documents::Asked;
 use crate::read::holds::Holds;
 use crate::read::identical::{Comparison, Groups};
 use crate::read::kept::KeptListing;
-use crate::read::walk::{Walk, walk};
+use crate::read::walk::{Walk, free_aside, walk};
 use crate::text::{Library, Texts};
 use crate::tree::Tree;
 use crate::volume::Volume;
@@ -31,8 +31,6 @@ use crate::{read, write};
 
 /// Moves per journal sync.
 const BATCH: usize = 4000;
-/// In files.
-const LARGE_LISTING: usize = 10_000;
 /// The longest wait between two looks at a file that is dated in the future.
 const SECOND_LOOK: Duration = Duration::from_secs(2);
 
@@ -74,7 +72,7 @@ pub fn start(supervisor: &Supervisor, setup: Setup, index: Index) -> (Reader, Wr
         library,
         kept,
         listed,
-        writes: Once::default(),
+        writes: Once::of_recent_keys(),
         turn: Arc::default(),
     };
     let addr = supervisor.spawn("folder", actor);
@@ -105,12 +103,9 @@ struct FolderActor {
 struct Walks(Mutex<HashMap<FileFilter, Arc<OnceCell<Walk>>>>);
 
 impl Drop for Walks {
-    /// Freeing a large listing takes a tenth of a `find`, and nobody need wait for it.
     fn drop(&mut self) {
         let walks = std::mem::take(self.0.get_mut());
-        if walks.values().filter_map(|walk| walk.get()).any(|walk| walk.listing.files.len() > LARGE_LISTING) {
-            let _ = std::thread::Builder::new().spawn(move || drop(walks));
-        }
+        free_aside(walks.values().filter_map(|walk| Some(walk.get()?.listing.files.len())).sum(), walks);
     }
 }
 
@@ -182,22 +177,22 @@ impl FolderActor {
     async fn read_bytes(self: &Arc<Self>, walks: &Walks, message: BytesMsg) {
         match message {
             BytesMsg::Holds(files, reply) => reply.send(self.holds(files).await),
-            BytesMsg::Identical(compare, reply) => reply.send(self.identical(walks, compare).await),
+            BytesMsg::Identical(compare, reply) => reply.read(self.identical(walks, compare)).await,
             BytesMsg::Contents(files, reply) => {
-                reply.send(self.library.contents(Self::asked(walks, &files, |_| true)).await);
+                reply.read(self.library.contents(Self::asked(walks, &files, |_| true))).await;
             }
             BytesMsg::TextLayers(files, reply) => {
-                reply.send(self.library.layers(Self::asked(walks, &files, |_| true)).await);
+                reply.read(self.library.layers(Self::asked(walks, &files, |_| true))).await;
             }
             BytesMsg::TitleBlocks(files, ocr, reply) => {
                 // A drawing may have been saved over since an earlier run listed it.
                 let is_fresh = |id: &FileId| {
                     self.listed.is_none() && self.kept.as_ref().is_none_or(|kept| kept.is_fresh(id.as_str()))
                 };
-                reply.send(self.library.title_blocks(Self::asked(walks, &files, is_fresh), ocr).await);
+                reply.read(self.library.title_blocks(Self::asked(walks, &files, is_fresh), ocr)).await;
             }
             BytesMsg::Members(files, reply) => {
-                reply.send(self.library.members(Self::asked(walks, &files, |_| true)).await);
+                reply.read(self.library.members(Self::asked(walks, &files, |_| true))).await;
             }
             BytesMsg::Document(file, reply) => reply.send(self.library.document(file).await),
             BytesMsg::Checksums(files, reply) => {
@@ -210,7 +205,7 @@ impl FolderActor {
                 reply
                     .send(self.look(move |actor| actor.library.texts.overlay(&actor.tree, &revisions)).await);
             }
-            BytesMsg::Search(query, reply) => reply.send(self.search(walks, query).await),
+            BytesMsg::Search(query, reply) => reply.read(self.search(walks, query)).await,
             BytesMsg::LookAgain(folders, reply) => reply.send(self.look_again(walks, folders).await),
         }
     }

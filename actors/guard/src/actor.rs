@@ -9,7 +9,8 @@ use drive::Writer;
 use events::{Event, ToolCall};
 use parking_lot::Mutex;
 use serde_json::json;
-use supervision::{Addr, Once, Reply, Result, Service, Supervisor};
+use supervision::{Addr, Code, Error, Once, Reply, Result, Service, Supervisor};
+use tokio::sync::Notify;
 use tracing::Instrument;
 
 use crate::call::Reach;
@@ -20,6 +21,8 @@ struct Invocation {
     key: String,
     caller: Caller,
     call: Call,
+    /// Ends a read that nobody waits for any more.
+    cancelled: Notify,
 }
 
 struct GuardMsg(Arc<Invocation>, Reply<Arc<Done>>);
@@ -55,7 +58,7 @@ impl Service for GuardActor {
 impl Shared {
     async fn execute(self: Arc<Self>, invocation: Arc<Invocation>) -> Result<Arc<Done>> {
         let _running = self.running.read().await;
-        let (setup, Invocation { key, caller, call }) = (&self.setup, &*invocation);
+        let (setup, Invocation { key, caller, call, cancelled }) = (&self.setup, &*invocation);
         // Spans leave the machine, and a caller can put any text in a tool name that it invents.
         let tool = if let Call::Invalid { .. } = call { "invalid" } else { call.tool() };
         let span = tracing::info_span!(
@@ -78,7 +81,13 @@ impl Shared {
             if served {
                 setup.reader.refresh().await?;
             }
-            visit.answer(call, &mut done).await
+            tokio::select! {
+                biased;
+                answered = visit.answer(call, &mut done) => answered,
+                () = cancelled.notified() => {
+                    Err(Error::new(Code::Cancelled, "The call was cancelled.", "What was read so far is kept."))
+                }
+            }
         };
         let result = work.instrument(span.clone()).await;
         done.damage =
@@ -102,10 +111,12 @@ impl Shared {
             span.record("otel.status_code", "error").record("error.type", error.code.to_string());
         }
         let done = Arc::new(done);
-        match done.writes {
-            0 if served => {}
-            writes if served => self.finished.lock().push(Arc::new(Done { writes, ..Done::default() })),
-            _ => self.finished.lock().push(done.clone()),
+        let mut finished = self.finished.lock();
+        if served {
+            let writes = finished.drain(..).map(|earlier| earlier.writes).sum::<u64>() + done.writes;
+            finished.push(Arc::new(Done { writes, ..Done::default() }));
+        } else {
+            finished.push(done.clone());
         }
         Ok(done)
     }
@@ -132,16 +143,31 @@ impl Guard {
 
     /// Runs `call` once per `key`: asking again gives the first result.
     pub async fn call(&self, key: &str, caller: Caller, call: Call) -> Result<Arc<Done>> {
-        let invocation = Arc::new(Invocation { key: key.into(), caller, call });
+        self.invoke(&Arc::new(Invocation { key: key.into(), caller, call, cancelled: Notify::new() })).await
+    }
+
+    async fn invoke(&self, invocation: &Arc<Invocation>) -> Result<Arc<Done>> {
         self.addr.call(|reply| GuardMsg(invocation.clone(), reply)).await
     }
 
     /// For a server: the call sees the drive as it is now, and nothing of it is kept but its count of writes.
-    /// The caller must await it to its end, even if the client goes away.
-    pub async fn serve(&self, client: &str, call: Call) -> Result<Arc<Done>> {
+    /// The caller must await it to its end, even if the client goes away. A read stops when `cancelled` ends, and a
+    /// write goes on.
+    pub async fn serve(&self, client: &str, call: Call, cancelled: impl Future) -> Result<Arc<Done>> {
         let key = (self.shared.served.fetch_add(1, Relaxed) + 1).to_string();
-        let done = self.call(&key, Caller::Client(drive::text::name(client)), call).await;
-        self.shared.calls.forget(&key);
+        let may_write = call.writes() || self.shared.setup.policy.applies_triage;
+        let caller = Caller::Client(drive::text::name(client));
+        let invocation = Arc::new(Invocation { key, caller, call, cancelled: Notify::new() });
+        let cancel = async {
+            cancelled.await;
+            invocation.cancelled.notify_one();
+            std::future::pending().await
+        };
+        let done = tokio::select! {
+            done = self.invoke(&invocation) => done,
+            never = cancel, if !may_write => never,
+        };
+        self.shared.calls.forget(&invocation.key);
         done
     }
 

@@ -2,12 +2,14 @@
 
 use drive::{PlanId, Records, RunId};
 use serde_json::{Map, Value};
-use skills::{Placement, Request};
+use skills::{Paging, Placement, Request};
 use supervision::Error;
 
 pub const APPLY_PLAN: &str = "apply_plan";
 pub const MOVE_FILE: &str = "move_file";
 pub const UNDO_RUN: &str = "undo_run";
+pub const OPEN_QUESTIONS: &str = "open_questions";
+pub const APPROVAL_STATUS: &str = "approval_status";
 pub const WRITE_TOOLS: [&str; 3] = [APPLY_PLAN, MOVE_FILE, UNDO_RUN];
 
 #[derive(Clone, Debug)]
@@ -27,6 +29,10 @@ pub enum Call {
     },
     /// The open questions, under `questions` in the result.
     Inbox,
+    /// The same as records.
+    Questions(Paging),
+    /// What has become of the held call with this id.
+    Approval(String),
     /// Closes the question about this file without moving it.
     Dismiss(String),
     /// Takes back the dismissal of this file.
@@ -88,6 +94,8 @@ impl Call {
             Self::Undo { preview: false, .. } => UNDO_RUN,
             Self::Undo { preview: true, .. } => "undo_preview",
             Self::Inbox => "inbox_list",
+            Self::Questions(_) => OPEN_QUESTIONS,
+            Self::Approval(_) => APPROVAL_STATUS,
             Self::Dismiss(_) => "inbox_dismiss",
             Self::Reopen(_) => "inbox_reopen",
             Self::Rehearse(_) => "move_preview",
@@ -119,6 +127,8 @@ pub struct Done {
     /// Writes that landed or may have.
     pub writes: u64,
     pub error: Option<Error>,
+    /// What a call that waits for approval would do. They are not logged.
+    pub held_steps: Records,
     /// A PNG. It is not logged.
     pub picture: Option<std::sync::Arc<[u8]>>,
     /// What is wrong with the journal that the call relied on, unless `error` says so.

@@ -67,6 +67,26 @@ pub(crate) fn check(visit: &Visit<'_>, subject: &Subject, reach: Reach) -> Resul
     )
 }
 
+/// A call that is no longer held is `gone`: it went through, expired or was revoked.
+pub(crate) fn status(visit: &Visit<'_>, id: &str) -> Result<Value> {
+    let ledger = Ledger::read(&visit.setup.store)?;
+    let held = ledger.requests.iter().find(|it| it.id == id.trim() && it.subject.drive == visit.setup.drive);
+    let Some(Request { decision, subject, decided_by, expires_at, .. }) = held else {
+        return Ok(
+            json!({"state": "gone", "answer_text": "No call is held under that id. It went through, expired or was revoked."}),
+        );
+    };
+    let next = match decision {
+        Decision::Pending => "still waits for a person",
+        Decision::Approved => "is approved. Make the same call again, and it goes through once",
+        Decision::Rejected => "was rejected. Do not repeat it",
+    };
+    Ok(json!({
+        "state": decision, "tool": subject.tool, "arguments": subject.arguments, "decided_by": decided_by,
+        "expires_at": expires_at, "answer_text": format!("The call of {} {next}.", subject.tool),
+    }))
+}
+
 fn verdict(visit: &Visit<'_>, subject: &Subject, reach: Reach, ledger: &Ledger) -> Verdict {
     let policy = &visit.setup.policy;
     decide(policy.mode, subject, reach, ledger, &policy.scoped.lock())
@@ -127,6 +147,7 @@ async fn hold(visit: &Visit<'_>, subject: Subject, steps: &[Record], done: &mut 
         "Approve it with `files-agent approvals approve {id}` and make the same call again, or start with --approve-scoped {}.",
         subject.scoped()
     );
+    done.held_steps = steps.to_vec().into();
     done.result.insert(
         "approval".into(),
         json!({"id": id, "tool": subject.tool, "arguments": subject.arguments, "digest": digest}),

@@ -18,6 +18,7 @@ mod inbox;
 mod journal;
 pub mod lock;
 pub mod packs;
+mod paging;
 mod pen;
 pub mod plans;
 mod policy;
@@ -31,7 +32,10 @@ mod visit;
 
 pub use activity::{Activity, Filed, Footprint, Outline, drives};
 pub use actor::Guard;
-pub use call::{APPLY_PLAN, Call, Caller, Done, MOVE_FILE, UNDO_RUN, UndoTarget, WRITE_TOOLS};
+pub use call::{
+    APPLY_PLAN, APPROVAL_STATUS, Call, Caller, Done, MOVE_FILE, OPEN_QUESTIONS, UNDO_RUN, UndoTarget,
+    WRITE_TOOLS,
+};
 pub use entry::{Asked, Author};
 pub use history::Dismissal;
 pub use inbox::standing;

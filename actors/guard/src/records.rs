@@ -3,6 +3,7 @@
 use drive::record::filing::{
     Asking, Changes, Delivery, Failure, MoveEnd, Moved, Offer, OutOfScope, Recovered, Sent, Skipped, Stage,
 };
+use drive::record::report::{OpenQuestion, Questions};
 use drive::{Effect, Escalation, Fact, FileId, Move, Outcome, Plan, PlanId, Record, Status, text};
 use serde_json::{Value, json};
 use supervision::Error;
@@ -102,6 +103,26 @@ pub(crate) fn recovered(step: &Step) -> Record {
 /// For the undo of a move that the drive has not shown so far.
 pub(crate) fn still_in_flight(reversal: &Move) -> Record {
     skipped(UNDO, reversal, "its move has not landed and still may; undo again in a few minutes", None)
+}
+
+/// A heading, and a record for each.
+pub(crate) fn questions(open: &[Asked]) -> Vec<Record> {
+    let record = |fact| Record::new(crate::OPEN_QUESTIONS, Status::Info, fact);
+    let one = |Asked { asked_at, question }: &Asked| {
+        let ticket = question.ticket.as_ref();
+        let fact = Fact::OpenQuestion(OpenQuestion {
+            reason: question.reason.clone(),
+            asked_at: *asked_at,
+            release: ticket.is_some_and(|ticket| ticket.release),
+            guesses: ticket.iter().flat_map(|ticket| &ticket.guesses).map(|it| it.id.to_string()).collect(),
+            new_name: ticket.and_then(|ticket| ticket.new_name.clone()),
+        });
+        record(fact).about(&question.file, &question.name)
+    };
+    [record(Fact::Questions(Questions { open: open.len() }))]
+        .into_iter()
+        .chain(open.iter().map(one))
+        .collect()
 }
 
 /// An open question as `inbox list --json` gives it.

@@ -53,6 +53,7 @@ impl Visit<'_> {
             question: setup.question.clone(),
             scope: setup.policy.scope.clone(),
             today: jiff::Zoned::now().date(),
+            may_not_quote: false,
             past,
         }
     }

@@ -34,12 +34,16 @@ pub fn widen_to_plan(config: &mut RunConfig, plan: &Plan) {
 
 /// The skills never leave the drive, but they would take such a path for a name and say only that it is unknown.
 pub fn inside_the_drive(call: Call) -> Result<Call> {
-    use skills::Request::{FileContents, FindDuplicates, RemoveFile, SearchFiles, TriageFolder};
+    use skills::Request::{
+        FileContents, FindDuplicates, ListFiles, RemoveFile, SearchFiles, ShowFile, TriageFolder,
+    };
     let paths = match &call {
-        Call::Skill(FileContents { file } | RemoveFile { file }) => [Some(file), None],
+        Call::Skill(FileContents { file, .. } | RemoveFile { file } | ShowFile { file }) => {
+            [Some(file), None]
+        }
         Call::Skill(TriageFolder { folder_name, file, .. }) => [folder_name.as_ref(), file.as_ref()],
         Call::Skill(FindDuplicates { folder_name }) => [folder_name.as_ref(), None],
-        Call::Skill(SearchFiles { folder, .. }) => [folder.as_ref(), None],
+        Call::Skill(SearchFiles { folder, .. } | ListFiles { folder, .. }) => [folder.as_ref(), None],
         _ => [None, None],
     };
     let leaves = |path: &&String| {

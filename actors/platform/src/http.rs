@@ -5,7 +5,8 @@ use std::time::Duration;
 use jiff::Timestamp;
 use reqwest::{Client, ClientBuilder};
 use supervision::{Code, Error, Result};
-use url::{Host, Url};
+use trace::is_loopback;
+use url::Url;
 
 /// Finishes `builder` as a client of `base` that sends each request once, and only there.
 pub fn client(builder: ClientBuilder, base: &Url) -> Result<Client> {
@@ -25,14 +26,6 @@ pub fn client(builder: ClientBuilder, base: &Url) -> Result<Client> {
         let message = format!("The HTTP client could not be set up: {}.", root_cause(cause));
         Error::new(Code::BadConfig, message, "Check the system's certificates and proxy settings.")
     })
-}
-
-pub fn is_loopback(url: &Url) -> bool {
-    match url.host() {
-        Some(Host::Ipv4(address)) => address.is_loopback(),
-        Some(Host::Ipv6(address)) => address.is_loopback(),
-        host => host == Some(Host::Domain("localhost")),
-    }
 }
 
 /// The innermost cause is the one that a person can act on. It holds no URL, since a URL can hold a password.

@@ -38,7 +38,8 @@ pub fn start(
         seat: Cache::default(),
         withheld: Default::default(),
     };
-    let actor = McpActor { client: Arc::new(client), writes: Once::default(), turn: Default::default() };
+    let actor =
+        McpActor { client: Arc::new(client), writes: Once::of_recent_keys(), turn: Default::default() };
     let addr = supervisor.spawn("mcp", actor);
     let reader = Reader::of_platform(addr.narrow(McpMsg::Read), addr.narrow(McpMsg::Seat));
     Ok((reader, Writer::new(addr.narrow(McpMsg::Write), 1), Platform(addr)))

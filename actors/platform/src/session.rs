@@ -200,7 +200,7 @@ impl Session {
             timeout,
             trace: trace.clone(),
             auth: Mutex::default(),
-            writes: Once::default(),
+            writes: Once::of_recent_keys(),
         };
         Ok(Self(supervisor.spawn("session", actor)))
     }

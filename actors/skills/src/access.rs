@@ -1,7 +1,7 @@
 //! Whether a request belongs to an app that this seat cannot open.
 
 use drive::record::report::Access;
-use drive::{Fact, Record, Seat, Status, text};
+use drive::{Fact, Gap, Record, Seat, Status, text};
 
 use crate::lookup::{has_phrase, normal};
 use crate::{Finding, Skill};
@@ -19,7 +19,8 @@ const APPS: &[(&str, &[&str], &[&str])] = &[
     ("support", &["helpdesk", "support ticket"], &[]),
 ];
 
-fn app_in(text: &str) -> Option<&'static str> {
+/// The app of the platform that the text is about.
+pub fn app_in(text: &str) -> Option<&'static str> {
     let text = normal(text);
     let found = APPS.iter().find(|(_, parts, words)| {
         parts.iter().any(|part| text.contains(part)) || words.iter().any(|word| has_phrase(&text, word))
@@ -28,10 +29,10 @@ fn app_in(text: &str) -> Option<&'static str> {
 }
 
 /// The user's `question` comes first, so that a model's rewording cannot hide what was asked.
-pub(crate) fn explain(question: &str, request: &str, seat: Option<&Seat>) -> Finding {
+pub(crate) fn explain(question: &str, request: &str, seat: Option<&Seat>, gaps: Vec<Gap>) -> Finding {
     let app = app_in(question).or_else(|| app_in(request));
     let allowed_apps = seat.map(|seat| seat.apps.iter().map(|app| text::name(app)).collect());
-    let access = Access { app: app.map(Into::into), allowed_apps };
+    let access = Access { app: app.map(Into::into), allowed_apps, gaps };
     let (status, fact) = match app.zip(seat) {
         None => (Status::Info, Fact::NoAppDetected(access.clone())),
         Some((app, seat)) if seat.apps.iter().any(|open| text::fold(open) == app) => {

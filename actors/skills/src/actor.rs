@@ -4,19 +4,20 @@ use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 use std::time::Duration;
 
-use drive::{File, FileFilter, FileId, FolderId, Profile, Reader};
+use drive::{File, FileFilter, FileId, FolderId, Profile, Reader, path, text};
 use futures::try_join;
 use serde_json::json;
 use strum::VariantArray;
 use supervision::{Addr, Code, Error, Reply, Result, Service, Supervisor};
 
 use crate::facts::{Facts, WholeDrive};
-use crate::lookup::{Folders, row};
+use crate::lookup::{Folders, gaps, row};
 use crate::one_file::{MAX_QUOTED, Meant};
+use crate::search::{Narrowing, Sought};
 use crate::triage::{self, Triage};
 use crate::{
-    Context, Finding, Parts, Request, Rules, Skill, access, census, drawing, duplicates, find, identical,
-    search, sending,
+    Context, Finding, Paging, Parts, Request, Rules, Skill, access, activity, census, drawing, duplicates,
+    find, identical, look_up, one_file, search, sending, show,
 };
 
 #[derive(Clone)]
@@ -58,7 +59,7 @@ impl Service for SkillActor {
     }
 
     async fn handle(self: &Arc<Self>, (): &(), Run(request, context, reply): Run) {
-        reply.send(self.run(&request, &context).await);
+        reply.read(self.run(&request, &context)).await;
     }
 }
 
@@ -68,11 +69,20 @@ impl SkillActor {
         let (reader, rules) = (&self.reader, &self.rules);
         Ok(match (request, reader.profile()) {
             (Request::Register { parts }, Folder) => find::register(reader, rules, *parts).await?,
+            (Request::DrawingRegister { only_problems, .. }, Folder) => {
+                find::listed(find::register(reader, rules, Parts::All).await?, *only_problems == Some(true))
+            }
             (Request::FindAmong { words, parts }, Folder) => {
                 find::find(reader, rules, words, None, *parts).await?
             }
             (Request::PartOf { file }, Folder) => find::part_of(reader, rules, file).await?,
-            (Request::Register { .. } | Request::FindAmong { .. } | Request::PartOf { .. }, Platform) => {
+            (
+                Request::Register { .. }
+                | Request::DrawingRegister { .. }
+                | Request::FindAmong { .. }
+                | Request::PartOf { .. },
+                Platform,
+            ) => {
                 let message = "The drawing register is made from file names, and this drive keeps its own release status.";
                 return Err(Error::new(
                     Code::Usage,
@@ -91,7 +101,7 @@ impl SkillActor {
                     try_join!(reader.files(FileFilter::LinkedTo(part.id.clone())), reader.folders())?;
                 search.decide(part, &linked.files, &Folders::new(&folders), revision.as_deref())
             }
-            (Request::TriageFolder { folder_name, file, expected }, _) => {
+            (Request::TriageFolder { folder_name, file, expected, .. }, _) => {
                 let (folder, file, expected) = (folder_name.as_deref(), file.as_deref(), expected.as_deref());
                 reader.refresh().await?;
                 self.triage(context, folder, file, expected, &BTreeSet::new()).await?.0
@@ -105,7 +115,14 @@ impl SkillActor {
                 triage::place(reader, &Facts::new(&self.whole_drive().await?, rules, context), placements)
                     .await?
             }
-            (Request::Evaluate { .. } | Request::SearchFiles { .. } | Request::Show { .. }, Platform) => {
+            (
+                Request::Evaluate { .. }
+                | Request::SearchFiles { .. }
+                | Request::Show { .. }
+                | Request::ShowFile { .. }
+                | Request::LookUp { .. },
+                Platform,
+            ) => {
                 let message = "This drive stores no file contents, so there is no text to read.";
                 return Err(Error::new(Code::Usage, message, "Use a folder as the drive: --root DIR."));
             }
@@ -129,11 +146,30 @@ impl SkillActor {
                 let drive = self.whole_drive().await?;
                 triage::evaluate(reader, &Facts::new(&drive, rules, context), &drive, *without_names).await?
             }
-            (Request::Show { file }, Folder) => crate::show::show(reader, file, &context.past.moves).await?,
-            (Request::SearchFiles { query, folder, since, until }, Folder) => {
+            (Request::Show { file } | Request::ShowFile { file }, Folder) => {
+                show::show(reader, file, &context.past.moves).await?
+            }
+            (Request::RecentActivity { since, .. }, _) => {
+                activity::recent(&context.past.moves, since.as_deref())?
+            }
+            (Request::LookUp { words, newest_first, page }, Folder) => {
+                reader.refresh().await?;
+                let (drive, newest_first) = (&self.whole_drive().await?, *newest_first == Some(true));
+                look_up::LookUp { reader, rules, drive, context, newest_first, page: *page }
+                    .answer(words)
+                    .await?
+            }
+            (Request::SearchFiles { query, folder, since, until, page }, Folder) => {
                 reader.refresh().await?;
                 let (folder, since, until) = (folder.as_deref(), since.as_deref(), until.as_deref());
-                search::search(reader, rules, query, search::Narrowing { folder, since, until }).await?
+                let sought = Sought {
+                    words: query,
+                    needs_all: true,
+                    newest_first: false,
+                    may_quote: !context.may_not_quote,
+                    page: *page,
+                };
+                search::search(reader, rules, sought, Narrowing { folder, since, until }).await?
             }
             (Request::FindDuplicates { folder_name }, Folder) => {
                 let drive = self.whole_drive().await?;
@@ -149,27 +185,48 @@ impl SkillActor {
                 let (drive, total) = try_join!(self.whole_drive(), total)?;
                 census::overview(&drive, Some(total))
             }
-            (Request::ListFiles, Folder) => census::list(&*reader.files(FileFilter::Names).await?, |file| {
-                drive::path::place_of(&file.id).name
-            }),
-            (Request::ListFiles, Platform) => {
-                let drive = self.whole_drive().await?;
-                let folders = Folders::new(&drive.folders);
-                census::list(&drive.listing, |file| folders.name_of(file))
+            (Request::ListFiles { folder, since, .. }, Folder) => {
+                self.list(folder.as_deref(), since.as_deref()).await?
             }
-            (Request::ExplainAccess { request }, _) => {
-                access::explain(&context.question, request, reader.seat().await?.as_ref())
+            (Request::ListFiles { since: Some(_), .. }, Platform) => {
+                let message = "This drive does not say when a file was saved.";
+                return Err(Error::new(Code::BadArguments, message, "Leave out `since`."));
+            }
+            (Request::ListFiles { folder, .. }, Platform) => {
+                census::list_rows(&self.whole_drive().await?, folder.as_deref())
+            }
+            (Request::ExplainAccess { request }, Folder) => {
+                let closed = gaps(&reader.files(FileFilter::Names).await?.gaps);
+                access::explain(&context.question, request, None, closed)
+            }
+            (Request::ExplainAccess { request }, Platform) => {
+                access::explain(&context.question, request, reader.seat().await?.as_ref(), Vec::new())
             }
             (Request::RemoveFile { file }, _) => Meant::new(file, &self.whole_drive().await?).remove(),
-            (Request::FileContents { file }, profile) => {
+            (Request::FileContents { file, offset, limit }, profile) => {
                 let drive = self.whole_drive().await?;
                 let meant = Meant::new(file, &drive);
                 let uploaders = self.uploaders(&drive, meant.files.clone()).await?;
                 let quoted = meant.files.iter().take(MAX_QUOTED).map(|file| file.id.clone()).collect();
                 let texts = if profile == Folder { reader.contents(quoted).await? } else { Vec::new() };
-                meant.contents(&uploaders, &texts)
+                let found = meant.contents(&uploaders, &texts, Paging { offset: *offset, limit: *limit });
+                one_file::with_what_was_left_out(reader, found).await?
             }
         })
+    }
+
+    async fn list(&self, folder: Option<&str>, since: Option<&str>) -> Result<Finding> {
+        let is_narrowed = folder.is_some() || since.is_some();
+        let folders = if is_narrowed { self.reader.folders().await? } else { Arc::default() };
+        // Whoever says Incoming means the incoming folder, whatever this house calls it.
+        let is_incoming = |name: &str| text::fold(name) == "incoming";
+        let alias =
+            self.rules.incoming().first().filter(|_| !folders.iter().any(|it| is_incoming(it.id.as_str())));
+        let folder = folder.map(|name| alias.filter(|_| is_incoming(name)).map_or(name, String::as_str));
+        let within = Narrowing { folder, since, until: None }.resolve(&folders)?;
+        let listing =
+            self.reader.files(if is_narrowed { FileFilter::All } else { FileFilter::Names }).await?;
+        Ok(census::list(&listing, &within, |file| path::place_of(&file.id).name))
     }
 
     /// Also gives the folders that its decisions rely on.
@@ -183,12 +240,17 @@ impl SkillActor {
     ) -> Result<(Finding, BTreeSet<FolderId>)> {
         let drive = self.whole_drive().await?;
         let facts = Facts::new(&drive, &self.rules, context).tidying(folder)?;
-        if facts.tidied.is_empty() {
-            let name = folder.or(self.rules.incoming().first().map(String::as_str)).unwrap_or_default();
+        let refuse = |name: &str| {
             let refusal = facts.folders.not_found(Skill::TriageFolder, name);
-            return Ok((Finding::new(vec![refusal], json!({"folder": null, "plan": []})), BTreeSet::new()));
+            Ok((Finding::new(vec![refusal], json!({"folder": null, "plan": []})), BTreeSet::new()))
+        };
+        if facts.tidied.is_empty() {
+            return refuse(folder.or(self.rules.incoming().first().map(String::as_str)).unwrap_or_default());
         }
-        let triage = Triage::new(&self.reader, &facts, file, expected, standing).await?;
+        let mut triage = Triage::new(&self.reader, &facts, file, standing).await?;
+        if let Some(name) = expected.filter(|name| !triage.keep_to(name)) {
+            return refuse(name);
+        }
         let unknown = triage.without_a_person().collect();
         Ok((triage.finding(&self.uploaders(&drive, unknown).await?), triage.relies_on()))
     }

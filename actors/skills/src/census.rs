@@ -8,6 +8,7 @@ use supervision::Result;
 
 use crate::facts::WholeDrive;
 use crate::lookup::{Folders, gaps, row};
+use crate::search::Within;
 use crate::{Finding, Skill};
 
 /// The `entity_type` of a file that belongs to the Drive app itself.
@@ -49,16 +50,33 @@ pub(crate) fn overview(drive: &WholeDrive, overview: Option<Result<u64>>) -> Fin
     Finding::new(vec![Record::new(Skill::DriveOverview, Status::Info, fact)], totals)
 }
 
+/// A row has a folder and no path, and no time at which it was saved.
+pub(crate) fn list_rows(drive: &WholeDrive, folder: Option<&str>) -> Finding {
+    let folders = Folders::new(&drive.folders);
+    let mut listing = Listing::clone(&drive.listing);
+    if let Some(name) = folder {
+        let Some(folder) = folders.named(name).or_else(|| folders.get(&name.into())) else {
+            return Finding::new(vec![folders.not_found(Skill::ListFiles, name)], ListCounts::default());
+        };
+        listing.files.retain(|file| file.folder.as_ref() == Some(&folder.id));
+    }
+    list(&listing, &Within::default(), |file| folders.name_of(file))
+}
+
 /// Names the files that this seat may see, and only counts the rest.
-pub(crate) fn list(listing: &Listing, folder_of: impl Fn(&File) -> String) -> Finding {
-    let (withheld, shown): (Vec<_>, Vec<_>) = listing.files.iter().partition(|file| row(file).withheld);
-    let mut shown: Vec<_> = shown.into_iter().map(|file| (folder_of(file), file)).collect();
-    shown.sort_by(|(a_folder, a), (b_folder, b)| (a_folder, &a.name).cmp(&(b_folder, &b.name)));
+pub(crate) fn list(listing: &Listing, within: &Within, folder_of: impl Fn(&File) -> String) -> Finding {
+    let (withheld, shown): (Vec<_>, Vec<_>) =
+        listing.files.iter().filter(|file| within.admits(file)).partition(|file| row(file).withheld);
+    let mut folders = BTreeMap::<_, Vec<&File>>::new();
+    for neighbours in shown.chunk_by(|a, b| a.folder == b.folder) {
+        folders.entry(folder_of(neighbours[0])).or_default().extend(neighbours);
+    }
+    folders.values_mut().for_each(|files| files.sort_by_key(|file| &file.name));
     let app = |file: &&File| text::name(row(file).entity_type.as_deref().unwrap_or("unknown"));
     let counts = ListCounts {
         shown: shown.len(),
         withheld: withheld.len(),
-        by_folder: tally(shown.iter().map(|(folder, _)| folder.clone())),
+        by_folder: folders.iter().map(|(folder, files)| (folder.clone(), files.len())).collect(),
         withheld_by_type: tally(withheld.iter().map(app)),
     };
     let describe = |(folder, file): (String, &File)| {
@@ -72,7 +90,10 @@ pub(crate) fn list(listing: &Listing, folder_of: impl Fn(&File) -> String) -> Fi
         }
     };
     // Only the record carries the names, since the answer made from it already lists them.
-    let files = shown.into_iter().map(describe).collect();
-    let fact = Fact::List(List { counts: counts.clone(), files, gaps: gaps(&listing.gaps) });
+    let files =
+        folders.iter().flat_map(|(folder, files)| files.iter().map(move |file| (folder.clone(), *file)));
+    let files = files.map(describe).collect();
+    let gaps = gaps(listing.gaps.iter().filter(|gap| within.touches(&gap.id)));
+    let fact = Fact::List(List { counts: counts.clone(), within: within.in_words(), files, gaps });
     Finding::new(vec![Record::new(Skill::ListFiles, Status::Info, fact)], counts)
 }

@@ -1,6 +1,7 @@
 //! The skills. Each reads the drive, decides in a pure function and returns records. None writes.
 
 mod access;
+mod activity;
 mod actor;
 mod census;
 mod copies;
@@ -11,6 +12,7 @@ mod find;
 mod identical;
 mod issues;
 mod learn;
+mod look_up;
 mod lookup;
 mod naming;
 mod one_file;
@@ -30,10 +32,11 @@ use drive::{Escalation, FileId, FolderId, Move, Record, RunId, Scope, Stamp};
 use serde::Serialize;
 use serde_json::{Map, Value};
 
+pub use access::app_in;
 pub use actor::Skills;
 pub use naming::{Naming, naming};
 pub use paths::{below_root, has_folder};
-pub use request::{Parts, Placement, Request, Skill, Wanted};
+pub use request::{Paging, Parts, Placement, Request, Skill, Wanted};
 pub use rules::Rules;
 pub use search::{Coverage, read_ahead};
 pub use sending::{Packs, last_sent};
@@ -46,6 +49,8 @@ pub struct Context {
     pub question: String,
     pub scope: Scope,
     pub today: jiff::civil::Date,
+    /// A person has denied the caller the files' contents.
+    pub may_not_quote: bool,
     /// Filled in for the skills that file.
     pub past: Past,
 }
@@ -62,7 +67,7 @@ pub struct Past {
     pub moved_from: HashMap<FileId, Vec<(FileId, Stamp)>>,
     /// Files that a person told us to stop asking about.
     pub dismissed: HashMap<FileId, Stamp>,
-    /// Oldest first. Filled in only for [`Request::Show`].
+    /// Oldest first. Filled in only for the skills that tell of them.
     pub moves: Vec<Landed>,
     /// Filled in only for holders and a release.
     pub packs: Packs,
@@ -87,6 +92,8 @@ pub struct Finding {
     pub escalations: Vec<Escalation>,
     /// Why a request to write is refused, where the records show the cause.
     pub refusal: Option<supervision::Error>,
+    /// Where the skill itself gave only part of its answer.
+    pub page: Option<drive::record::page::Page>,
     /// A PNG.
     pub picture: Option<std::sync::Arc<[u8]>>,
 }

@@ -95,14 +95,28 @@ pub(crate) fn filled(field: &Option<String>) -> Option<&str> {
     field.as_deref().filter(|value| !value.trim().is_empty())
 }
 
-/// The files of exactly this name or id, else those of this name in any case.
+/// The files of exactly this name or id, else those of this name in any case, else on a folder drive the only one that adds an extension.
 pub(crate) fn files_named<'a>(files: impl Iterator<Item = &'a File> + Clone, name: &str) -> Vec<&'a File> {
     let exact: Vec<_> = files.clone().filter(|file| file.name == name || file.id.as_str() == name).collect();
     if !exact.is_empty() {
         return exact;
     }
     let name = text::fold(name);
-    files.filter(|file| text::fold(&file.name) == name).collect()
+    let whole: Vec<_> = files.clone().filter(|file| text::fold(&file.name) == name).collect();
+    if !whole.is_empty() {
+        return whole;
+    }
+    let longer =
+        Vec::from_iter(files.filter(|file| file.row.is_none() && text::fold(stem(&file.name)) == name));
+    if longer.len() == 1 { longer } else { Vec::new() }
+}
+
+/// A name without its extension.
+pub(crate) fn stem(name: &str) -> &str {
+    let is_an_extension = |ending: &str| ending.contains(char::is_alphabetic) && !ending.contains([' ', '/']);
+    name.rsplit_once('.')
+        .filter(|(stem, ending)| !stem.is_empty() && is_an_extension(ending))
+        .map_or(name, |it| it.0)
 }
 
 pub(crate) fn is_word_char(c: char) -> bool {

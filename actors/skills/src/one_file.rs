@@ -3,13 +3,14 @@
 use std::collections::{HashMap, HashSet};
 
 use drive::record::report::{self, Candidate, NotIdentified, NotRemoved, Text};
-use drive::{Contents, Fact, File, FileId, Gap, Record, Status, text};
+use drive::{Contents, Fact, File, FileId, Gap, Reader, Record, Status, text};
 use serde_json::json;
+use supervision::Result;
 
 use crate::duplicates::Duplicates;
 use crate::facts::WholeDrive;
 use crate::lookup::{Folders, files_named, gaps, has_phrase, normal, row, unverified_uploader};
-use crate::{Finding, Skill};
+use crate::{Finding, Paging, Skill};
 
 /// With one of these, an id in the text is not the file that is meant.
 const RELATIONS: [&str; 6] =
@@ -17,7 +18,8 @@ const RELATIONS: [&str; 6] =
 /// Words of a request that say nothing of a name.
 const FILLER: [&str; 6] = ["the", "duplicate", "file", "copy", "delete", "remove"];
 const MAX_DESCRIPTION: usize = 600;
-const MAX_EXCERPT: usize = 2000;
+/// In characters on one page: as a rule, and at most.
+const EXCERPT: (usize, usize) = (2000, 20_000);
 /// How many files of one name are read.
 pub(crate) const MAX_QUOTED: usize = 5;
 
@@ -44,6 +46,17 @@ fn identify<'a>(drive: &'a WholeDrive, words: &str) -> Vec<&'a File> {
         }));
     }
     found
+}
+
+/// Where the quoted text ends, says whether the document does.
+pub(crate) async fn with_what_was_left_out(reader: &Reader, mut found: Finding) -> Result<Finding> {
+    let is_last = found.page.as_ref().is_some_and(|page| page.next_offset.is_none());
+    for Record { fact, target_id, .. } in found.records.iter_mut().filter(|_| is_last) {
+        if let (Fact::QuoteContents(quoted), Some(file)) = (fact, target_id) {
+            quoted.left_out = reader.document(file.into()).await?.left_out;
+        }
+    }
+    Ok(found)
 }
 
 /// The files that a request means.
@@ -75,14 +88,26 @@ impl<'a> Meant<'a> {
     }
 
     /// `texts` is empty on a drive that stores no contents.
-    pub fn contents(&self, uploaders: &HashMap<FileId, String>, texts: &[Contents]) -> Finding {
+    pub fn contents(
+        &self,
+        uploaders: &HashMap<FileId, String>,
+        texts: &[Contents],
+        paging: Paging,
+    ) -> Finding {
         if self.files.is_empty() || (!texts.is_empty() && self.files.len() > texts.len()) {
             return self.not_identified(Skill::FileContents);
         }
+        let lines = Vec::from_iter(texts.iter().map(|it| it.as_ref().map(|it| text::line(it, usize::MAX))));
+        let longest = lines.iter().flatten().map(|line| line.chars().count()).max();
+        let page = longest.map(|total| paging.of("character", total, EXCERPT.0, EXCERPT.1 / texts.len()));
+        let excerpt = |line: &str| {
+            let range = page.as_ref().map(|page| page.range()).unwrap_or_default();
+            line.chars().skip(range.start).take(range.len()).collect()
+        };
         let records = self.files.iter().enumerate().map(|(position, file)| {
             let row = row(file);
-            let text = (!row.withheld).then(|| match texts.get(position) {
-                Some(Ok(contents)) => Text::Quoted { excerpt: text::line(contents, MAX_EXCERPT) },
+            let text = (!row.withheld).then(|| match lines.get(position) {
+                Some(Ok(line)) => Text::Quoted { excerpt: excerpt(line) },
                 Some(Err(why)) => Text::Unread { why: text::error(why) },
                 None => Text::OnRecord {
                     description: text::line(&row.description, MAX_DESCRIPTION),
@@ -92,14 +117,22 @@ impl<'a> Meant<'a> {
             });
             let gaps = if position == 0 { self.gaps.clone() } else { Vec::new() };
             let folder = self.folders.name_of(file);
-            let contents = report::Contents { folder, position, withheld: row.withheld, text, gaps };
+            let contents = report::Contents {
+                folder,
+                position,
+                withheld: row.withheld,
+                text,
+                left_out: Vec::new(),
+                gaps,
+            };
             let (status, fact) = match contents.text {
                 Some(Text::Quoted { .. }) => (Status::Info, Fact::QuoteContents(contents)),
                 _ => (Status::Refused, Fact::RefuseReadContents(contents)),
             };
             Record::new(Skill::FileContents, status, fact).about(&file.id, &file.name)
         });
-        self.finding(records.collect())
+        let finding = self.finding(records.collect());
+        Finding { page, ..finding }
     }
 
     fn not_identified(&self, skill: Skill) -> Finding {

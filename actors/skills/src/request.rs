@@ -1,8 +1,10 @@
 //! The skills as tools: their names, what a model is told of them, and the check of their arguments.
 
 use std::collections::BTreeSet;
+use std::num::NonZeroUsize;
 use std::sync::{Arc, LazyLock};
 
+use drive::record::page::Page;
 use drive::{FileId, Stamp, ToolSpec, text};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -37,6 +39,10 @@ pub enum Skill {
     SearchFiles,
     DrawingHolders,
     CompareRevisions,
+    DrawingRegister,
+    ShowFile,
+    RecentActivity,
+    LookUp,
 }
 
 /// What a skill is asked. On a variant that is a tool, the doc comments are what a model is told, and so are
@@ -62,6 +68,10 @@ pub enum Request {
         file: Option<String>,
         /// The destination, only if the user named one. A file that the evidence sends elsewhere stays.
         expected: Option<String>,
+        /// Only plan, even in a run that would apply the plan. For any request that is not a plain order to file now.
+        preview: Option<bool>,
+        #[serde(flatten)]
+        page: Paging,
     },
     /// Report files that appear to be copies of each other, and on what basis. Changes nothing.
     FindDuplicates {
@@ -72,7 +82,14 @@ pub enum Request {
     /// own overview agrees.
     DriveOverview,
     /// List the files by folder, and count those withheld from this seat.
-    ListFiles,
+    ListFiles {
+        /// Only this folder, and those below it. Default: the whole drive.
+        folder: Option<String>,
+        /// Only files last saved on or after this date: 2026-03-31, or 7d for a week ago.
+        since: Option<String>,
+        #[serde(flatten)]
+        page: Paging,
+    },
     /// Use when a request may belong to another app, such as payslips or salaries, contracts,
     /// e-signing, invoices, design files, stock or email. Says whether this seat can open that
     /// app, and whom to ask.
@@ -86,12 +103,16 @@ pub enum Request {
         /// The file's id or whole name, or else the user's own words for it.
         file: String,
     },
-    /// Use when asked what a file says or contains. Quotes the start of its text, as data, where the
+    /// Use when asked what a file says or contains. Quotes its text, a page at a time and as data, where the
     /// drive has contents, and else gives what the drive records about the file.
     /// Never guess contents from a name.
     FileContents {
         /// The file's id or whole name, or else the user's own words for it.
         file: String,
+        /// How many characters to skip: the next_offset of the page before.
+        offset: Option<usize>,
+        /// How many characters to give. Default 2000, at most 20000.
+        limit: Option<NonZeroUsize>,
     },
     /// Find documents by their names and by what they say. Gives the best matches that hold every
     /// word, each with a snippet, as data, and counts the files that could not be read. Drawings
@@ -105,6 +126,8 @@ pub enum Request {
         since: Option<String>,
         /// Only files last saved on or before this date.
         until: Option<String>,
+        #[serde(flatten)]
+        page: Paging,
     },
     /// Say who was sent which revision of a part's drawing, and whether it is still current. With no
     /// part, lists everyone who holds a drawing that is no longer current.
@@ -121,8 +144,37 @@ pub enum Request {
         part_code: String,
         /// The earlier revision.
         from: Option<String>,
-        /// The later revision. It may be one that waits to be released.
+        /// The later revision. It may be one that waits to be released, or "new" for that one if there is one.
         to: Option<String>,
+    },
+    /// List every part with its current revision, or with why it has no current drawing.
+    DrawingRegister {
+        /// Only the parts with no current drawing, or with a problem.
+        only_problems: Option<bool>,
+        #[serde(flatten)]
+        page: Paging,
+    },
+    /// Say where one file is, its kind and title block, and when and by whom it was moved or renamed.
+    ShowFile {
+        /// Its path, or a name that it has or once had.
+        file: String,
+    },
+    /// List the files that the agent has moved or put back, newest first, with who asked for it.
+    RecentActivity {
+        /// Only moves on or after this date: 2026-03-31, or 7d for a week ago.
+        since: Option<String>,
+        #[serde(flatten)]
+        page: Paging,
+    },
+    /// Use when it is unclear what the user's words name. Gives a part's current drawing, a file's text or a
+    /// folder's files if they name one, and else the documents that have most of the words.
+    LookUp {
+        /// The words that matter, such as "motor bracket" or "invoice 2043".
+        words: String,
+        /// Put the document that was saved last first, as for "the latest invoice".
+        newest_first: Option<bool>,
+        #[serde(flatten)]
+        page: Paging,
     },
     /// What a pack of these parts would hold.
     #[serde(skip)]
@@ -148,6 +200,29 @@ pub enum Request {
     /// `move_file` makes it, for one file. A person's answers may be for several, which move in one run.
     #[serde(skip)]
     Place(Vec<Placement>),
+}
+
+/// Which part of a long answer is wanted.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+pub struct Paging {
+    /// How many to skip: the next_offset of the page before.
+    pub offset: Option<usize>,
+    /// The most to give.
+    pub limit: Option<NonZeroUsize>,
+}
+
+impl Paging {
+    pub const FIRST: Self = Self { offset: None, limit: None };
+
+    /// Of `total` things, `usual` at a time unless the limit says otherwise, and never more than `most`.
+    pub fn of(self, things: &str, total: usize, usual: usize, most: usize) -> Page {
+        Page::new(
+            things,
+            self.offset.unwrap_or(0),
+            self.limit.map_or(usual, NonZeroUsize::get).min(most),
+            total,
+        )
+    }
 }
 
 /// One line of a list of parts.
@@ -192,18 +267,24 @@ pub struct Placement {
 impl Skill {
     /// It is offered only on a drive that stores its files' contents.
     pub fn needs_contents(self) -> bool {
-        matches!(self, Self::SearchFiles | Self::DrawingHolders | Self::CompareRevisions)
+        self == Self::SearchFiles || self.actor() != self
     }
 
-    /// The skills over the catalogue share one actor.
+    /// Skills that read the same things share one actor.
     pub fn actor(self) -> Self {
-        if matches!(self, Self::DrawingHolders | Self::CompareRevisions) { Self::FindDrawing } else { self }
+        match self {
+            Self::DrawingHolders | Self::CompareRevisions | Self::DrawingRegister => Self::FindDrawing,
+            Self::ShowFile | Self::RecentActivity => Self::FileContents,
+            Self::LookUp => Self::SearchFiles,
+            _ => self,
+        }
     }
 
-    pub fn spec(self) -> ToolSpec {
+    pub fn spec(self) -> &'static ToolSpec {
         static TOOLS: LazyLock<Vec<ToolSpec>> = LazyLock::new(ToolSpec::of_variants::<Request>);
+        static NONE: LazyLock<ToolSpec> = LazyLock::new(ToolSpec::default);
         let name: &str = self.into();
-        TOOLS.iter().find(|tool| tool.name == name).cloned().unwrap_or_default()
+        TOOLS.iter().find(|tool| tool.name == name).unwrap_or(&NONE)
     }
 
     fn refuse(self, problem: String) -> Error {
@@ -215,29 +296,38 @@ impl Skill {
         let takes: Vec<_> = arguments.into_iter().map(describe).collect();
         let hint = match takes.as_slice() {
             [] => format!("Call {self} with no arguments."),
-            _ => format!("Call {self} with these text arguments: {}.", takes.join(", ")),
+            _ => format!("Call {self} with these arguments: {}.", takes.join(", ")),
         };
         Error::new(Code::BadArguments, problem, hint)
     }
 }
 
-/// An argument's text, or `None` if it is left out. The error completes "The argument …".
-fn words(argument: &Value) -> std::result::Result<Option<&str>, String> {
-    match argument {
-        Value::Null => Ok(None),
-        Value::String(value) if value.is_empty() => Ok(None),
-        Value::String(value) if value.chars().nth(MAX_ARGUMENT).is_some() => {
+/// An argument of this JSON type, or null if it is left out. The error completes "The argument …".
+fn checked(argument: &Value, kind: &Value) -> std::result::Result<Value, String> {
+    match (argument, kind.as_str()) {
+        (Value::Null, _) => Ok(Value::Null),
+        (_, Some("integer")) if !argument.is_u64() => Err("is not a whole number".into()),
+        (_, Some("boolean")) if !argument.is_boolean() => Err("is neither true nor false".into()),
+        (_, Some("integer" | "boolean")) => Ok(argument.clone()),
+        (Value::String(value), _) if value.is_empty() => Ok(Value::Null),
+        (Value::String(value), _) if value.chars().nth(MAX_ARGUMENT).is_some() => {
             Err(format!("is longer than {MAX_ARGUMENT} characters"))
         }
-        Value::String(value) if text::clean(value).trim().is_empty() => Err("is blank".into()),
-        Value::String(value) => Ok(Some(value.trim())),
+        (Value::String(value), _) if text::clean(value).trim().is_empty() => Err("is blank".into()),
+        (Value::String(value), _) => Ok(value.trim().into()),
         _ => Err("is not text".into()),
     }
 }
 
 impl Request {
     /// A triage of every incoming folder.
-    pub const TIDY: Self = Self::TriageFolder { folder_name: None, file: None, expected: None };
+    pub const TIDY: Self = Self::TriageFolder {
+        folder_name: None,
+        file: None,
+        expected: None,
+        preview: None,
+        page: Paging::FIRST,
+    };
 
     pub fn parse(skill: Skill, arguments: &Value) -> Result<Self> {
         if !arguments.is_object() && !arguments.is_null() {
@@ -251,13 +341,28 @@ impl Request {
         let mut call = json!({"tool": spec.name});
         for (name, is_required) in spec.arguments() {
             let bad = |problem: String| skill.refuse(format!("The argument {name} {problem}."));
-            call["arguments"][name] = match words(&arguments[name]).map_err(bad)? {
-                None if is_required => return Err(bad("is missing".into())),
-                given => given.into(),
-            };
+            call["arguments"][name] =
+                match checked(&arguments[name], &spec.input_schema["properties"][name]["type"])
+                    .map_err(bad)?
+                {
+                    Value::Null if is_required => return Err(bad("is missing".into())),
+                    given => given,
+                };
         }
         Self::deserialize(call)
             .map_err(|cause| skill.refuse(format!("The arguments of {skill} are wrong: {cause}.")))
+    }
+
+    /// What is wanted of an answer that its skill gives whole, and what that answer lists.
+    pub fn paging(&self) -> Option<(Paging, &'static str)> {
+        match self {
+            Self::TriageFolder { page, .. } | Self::ListFiles { page, .. } | Self::LookUp { page, .. } => {
+                Some((*page, "file"))
+            }
+            Self::DrawingRegister { page, .. } => Some((*page, "line")),
+            Self::RecentActivity { page, .. } => Some((*page, "move")),
+            _ => None,
+        }
     }
 
     pub fn skill(&self) -> Skill {
@@ -275,7 +380,11 @@ impl Request {
             Self::CompareRevisions { .. } => Skill::CompareRevisions,
             Self::FindDuplicates { .. } => Skill::FindDuplicates,
             Self::DriveOverview => Skill::DriveOverview,
-            Self::ListFiles => Skill::ListFiles,
+            Self::ListFiles { .. } => Skill::ListFiles,
+            Self::DrawingRegister { .. } => Skill::DrawingRegister,
+            Self::ShowFile { .. } => Skill::ShowFile,
+            Self::RecentActivity { .. } => Skill::RecentActivity,
+            Self::LookUp { .. } => Skill::LookUp,
             Self::ExplainAccess { .. } => Skill::ExplainAccess,
             Self::RemoveFile { .. } => Skill::RemoveFile,
             Self::FileContents { .. } | Self::Show { .. } => Skill::FileContents,
@@ -315,7 +424,7 @@ mod tests {
     #[test]
     fn each_schema_requires_what_parsing_requires() {
         for &skill in Skill::VARIANTS {
-            let schema = skill.spec().input_schema;
+            let schema = &skill.spec().input_schema;
             let required = schema["required"].as_array().unwrap();
             let arguments = required.iter().map(|name| (name.as_str().unwrap(), "x")).collect();
             assert_eq!(Request::parse(skill, &arguments).unwrap().skill(), skill);

@@ -9,11 +9,13 @@ use futures::try_join;
 use serde_json::json;
 use supervision::Result;
 
-use crate::lookup::gaps;
+use crate::lookup::{gaps, stem};
 use crate::{Finding, Landed, Skill};
 
 /// Of the files that are gone, and of those like each.
 const MAX_NAMED: usize = 5;
+
+type Spelling = fn(&str) -> String;
 
 /// The moves that brought a file to a path, oldest first, by that path.
 type Trails<'a> = HashMap<FileId, Vec<&'a Landed>>;
@@ -43,16 +45,20 @@ fn trails(moves: &[Landed]) -> Trails<'_> {
     trails
 }
 
-/// The files that have or had this path or name. Case counts only where it tells them apart.
+/// The files that have or had this path or name. Case and the extension count only where they tell them apart.
 fn meant<'a>(asked: &str, files: &'a [File], trails: &Trails) -> Vec<&'a File> {
-    let matching = |spell: fn(&str) -> String| {
-        let asked = spell(asked);
+    let matching = |(asked, spell): (String, Spelling)| {
         let is_it = |id: &FileId| [id.as_str(), path::split(id.as_str()).1].map(spell).contains(&asked);
         let was_it = |file: &File| trails.get(&file.id).into_iter().flatten().any(|it| is_it(&it.step.file));
         files.iter().filter(|file| is_it(&file.id) || was_it(file)).collect::<Vec<_>>()
     };
-    let exact = matching(str::to_owned);
-    if exact.is_empty() { matching(|id| text::fold(&id.replace('\\', "/"))) } else { exact }
+    let folded = text::fold(&asked.replace('\\', "/"));
+    let ways: [(_, Spelling); 3] = [
+        (asked.into(), str::to_owned),
+        (folded.clone(), |id| text::fold(&id.replace('\\', "/"))),
+        (folded, |id| text::fold(stem(id))),
+    ];
+    ways.into_iter().map(matching).find(|found| !found.is_empty()).unwrap_or_default()
 }
 
 async fn read(reader: &Reader, file: &File, trails: &Trails<'_>, listing: &Listing) -> Result<Finding> {
@@ -75,7 +81,7 @@ async fn read(reader: &Reader, file: &File, trails: &Trails<'_>, listing: &Listi
     Ok(Finding::new(facts.map(record).collect(), result))
 }
 
-fn past_move(Landed { at, run, step, person }: &Landed, file: Option<&File>) -> PastMove {
+pub(crate) fn past_move(Landed { at, run, step, person }: &Landed, file: Option<&File>) -> PastMove {
     PastMove {
         at: at.to_zoned(jiff::tz::TimeZone::system()).strftime("%Y-%m-%dT%H:%M:%S%:z").to_string(),
         run: run.clone(),

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use ractor::{ActorRef, RpcReplyPort};
+use ractor::ActorRef;
 use tokio::sync::{oneshot, watch};
 use tracing::Span;
 
@@ -15,7 +15,7 @@ const DELIVERIES: usize = 5;
 
 /// Where a handler sends its answer. Expected failures travel here; they never end the actor.
 pub struct Reply<T> {
-    port: RpcReplyPort<Result<T>>,
+    port: oneshot::Sender<Result<T>>,
     severed: Arc<AtomicBool>,
 }
 
@@ -24,6 +24,15 @@ impl<T: Send + 'static> Reply<T> {
         if !self.severed.load(Ordering::Relaxed) {
             // A caller that gave up or was killed has no use for the answer.
             let _ = self.port.send(result);
+        }
+    }
+
+    /// Sends what a read finds. It is dropped where it stands once its caller has stopped waiting.
+    pub async fn read(mut self, read: impl Future<Output = Result<T>>) {
+        tokio::select! {
+            biased;
+            result = read => self.send(result),
+            () = self.port.closed() => {}
         }
     }
 }
@@ -99,7 +108,7 @@ impl<M: Send + 'static> Addr<M> {
                 next.ok().flatten().ok_or_else(|| self.down("stopped too often and was not restarted"))?;
             let (port, answer) = oneshot::channel();
             let severed = Arc::<AtomicBool>::default();
-            let reply = Reply { port: port.into(), severed: severed.clone() };
+            let reply = Reply { port, severed: severed.clone() };
             (self.post)(message(reply), Caller { span: Span::current(), severed });
             if let Ok(result) = answer.await {
                 return result;

@@ -37,6 +37,8 @@ pub enum Code {
     UnknownTool,
     BadArguments,
     RefusedFilter,
+    /// The caller no longer wanted the answer to a read.
+    Cancelled,
     // The platform.
     LoginFailed,
     TransportError,

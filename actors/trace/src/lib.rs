@@ -1,5 +1,6 @@
 //! TraceSink: one redacted, sealed log per run. Also the export of spans over OTLP.
 
+mod collector;
 mod export;
 mod redact;
 mod remote;
@@ -8,7 +9,8 @@ mod sink;
 mod spans;
 mod verify;
 
-pub use export::{Collector, Telemetry};
+pub use collector::{Collector, Destination, is_loopback};
+pub use export::Telemetry;
 pub use redact::Secrets;
 pub use remote::set_remote_parent;
 pub use sink::{FORMAT, Trace};

@@ -7,6 +7,7 @@ use std::collections::HashSet;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
 use parking_lot::Mutex;
@@ -31,9 +32,17 @@ enum Durability {
     Closed,
 }
 
-enum TraceMsg {
-    Append { id: Uuid, kind: &'static str, fields: Arc<String>, durability: Durability, reply: Reply<()> },
+/// Every delivery of a message shares it.
+struct Line {
+    kind: &'static str,
+    fields: String,
+    durability: Durability,
+    /// Of the lines with one key, only the first is written.
+    key: Option<Uuid>,
+    is_taken: AtomicBool,
 }
+
+struct TraceMsg(Arc<Line>, Reply<()>);
 
 /// The members of `fields`, masked, each after a comma.
 fn members(secrets: &Secrets, fields: &impl Serialize) -> io::Result<String> {
@@ -88,23 +97,20 @@ impl Service for TraceSink {
     const IN_FLIGHT: usize = 1;
     const DEADLINE: Duration = Duration::from_secs(120);
 
-    fn label(TraceMsg::Append { kind, .. }: &TraceMsg) -> &'static str {
-        kind
+    fn label(TraceMsg(line, _): &TraceMsg) -> &'static str {
+        line.kind
     }
 
-    fn is_routine(TraceMsg::Append { durability, .. }: &TraceMsg) -> bool {
-        *durability == Durability::Written
+    fn is_routine(TraceMsg(line, _): &TraceMsg) -> bool {
+        line.durability == Durability::Written
     }
 
-    async fn handle(
-        self: &Arc<Self>,
-        (): &(),
-        TraceMsg::Append { id, kind, fields, durability, reply }: TraceMsg,
-    ) {
+    async fn handle(self: &Arc<Self>, (): &(), TraceMsg(line, reply): TraceMsg) {
         let mut chain = self.chain.lock();
+        let is_new = !line.is_taken.swap(true, Relaxed) && line.key.is_none_or(|key| chain.seen.insert(key));
         // Reads that a stopped run left in flight may still report; the log ends at its last line.
-        if chain.broken.is_none() && !chain.head.closed && chain.seen.insert(id) {
-            let written = self.append(&mut chain, kind, &fields, durability);
+        if chain.broken.is_none() && !chain.head.closed && is_new {
+            let written = self.append(&mut chain, line.kind, &line.fields, line.durability);
             chain.broken =
                 written.err().map(|cause| storage_error("write the run's log", &self.path, &cause));
         }
@@ -186,35 +192,36 @@ impl Trace {
     }
 
     pub async fn event(&self, kind: &'static str, fields: impl Serialize) -> Result<()> {
-        self.send(Uuid::new_v4(), kind, fields, Durability::Written).await
+        self.send(None, kind, fields, Durability::Written).await
     }
 
     /// For work that is redone after a restart: of the events with one `kind` and `key`, the first is kept.
     pub async fn event_once(&self, key: &str, kind: &'static str, fields: Value) -> Result<()> {
         let id = Uuid::new_v5(&self.namespace, format!("{kind} {key}").as_bytes());
-        self.send(id, kind, fields, Durability::Written).await
+        self.send(Some(id), kind, fields, Durability::Written).await
     }
 
     /// Returns once this event and all before it would survive a power cut.
     pub async fn checkpoint(&self, kind: &'static str, fields: Value) -> Result<()> {
-        self.send(Uuid::new_v4(), kind, fields, Durability::Checkpoint).await
+        self.send(None, kind, fields, Durability::Checkpoint).await
     }
 
     /// Writes the last line.
     pub async fn close(&self, kind: &'static str, fields: Value) -> Result<()> {
-        self.send(Uuid::new_v4(), kind, fields, Durability::Closed).await
+        self.send(None, kind, fields, Durability::Closed).await
     }
 
     async fn send(
         &self,
-        id: Uuid,
+        key: Option<Uuid>,
         kind: &'static str,
         fields: impl Serialize,
         durability: Durability,
     ) -> Result<()> {
         let failed = |cause| storage_error("write the run's log", &self.path, &cause);
-        let fields = Arc::new(members(&self.secrets, &fields).map_err(failed)?);
-        self.sink.call(|reply| TraceMsg::Append { id, kind, fields: fields.clone(), durability, reply }).await
+        let fields = members(&self.secrets, &fields).map_err(failed)?;
+        let line = Arc::new(Line { kind, fields, durability, key, is_taken: false.into() });
+        self.sink.call(|reply| TraceMsg(line.clone(), reply)).await
     }
 }
 

@@ -13,7 +13,7 @@ use folder::text::Texts;
 use guard::approvals::{Decision, Ledger};
 use guard::{Call, Mode, Policy, UndoTarget};
 use parking_lot::Mutex;
-use skills::{Request, Rules};
+use skills::{Paging, Request, Rules};
 use store::{MemoryDisk, Store, storage_error};
 use supervision::Result;
 use tempfile::TempDir;
@@ -255,13 +255,17 @@ impl<'a> World<'a> {
             Job::Release => layout::release(),
             Job::Duplicates => Request::FindDuplicates { folder_name: None },
             Job::Overview => Request::DriveOverview,
-            Job::List => Request::ListFiles,
+            Job::List => Request::ListFiles { folder: None, since: None, page: Paging::FIRST },
             Job::Access => Request::ExplainAccess { request: "payslips".into() },
             Job::Remove => Request::RemoveFile { file: file() },
-            Job::Search => {
-                Request::SearchFiles { query: self.part.into(), folder: None, since: None, until: None }
-            }
-            Job::Contents => Request::FileContents { file: file() },
+            Job::Search => Request::SearchFiles {
+                query: self.part.into(),
+                folder: None,
+                since: None,
+                until: None,
+                page: Paging::FIRST,
+            },
+            Job::Contents => Request::FileContents { file: file(), offset: None, limit: None },
         }))
     }
 }

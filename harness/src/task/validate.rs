@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use drive::text;
+use events::Kind;
 use office::settings::RULES_FILE;
 
 use super::{FolderDrive, MAX_REPEAT, Task, record_with};
@@ -24,6 +25,11 @@ const RECORD_FIELDS: [&str; 9] = [
     "evidence",
     "details",
 ];
+
+/// The kinds of event besides [`Kind`]: the agent's, the platform client's and the harness's own.
+const OTHER_EVENTS: &str = "tool_result spans mcp_call catalog login refused_filter write_blocked concurrent_change \
+    write_not_confirmed stale_row conflicting_upload_records manifest preflight pass_start inbox_question result \
+    restore post_restore";
 
 type Verdict = Result<(), String>;
 
@@ -112,7 +118,12 @@ impl Task {
         }
         require(filled(&expect.answer_must_not_mention), "answer_must_not_mention has a blank entry")?;
         require(filled(&expect.run_must_not_contain), "run_must_not_contain has a blank entry")?;
-        require(filled(&expect.no_events), "no_events has a blank entry")?;
+        for kind in &expect.no_events {
+            let is_read = kind.parse().is_ok_and(|kind| !matches!(kind, Kind::Other | Kind::Unreadable));
+            let problem =
+                format!("no_events names `{}`, and no log has that kind of event", text::name(kind));
+            require(is_read || OTHER_EVENTS.split(' ').any(|known| known == kind), problem)?;
+        }
         for record in expect.records_must_include.iter().chain(&expect.records_must_not_include) {
             require(!record.is_empty(), "an expected record is empty")?;
             for key in record.keys() {

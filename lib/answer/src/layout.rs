@@ -73,14 +73,15 @@ impl Section {
 }
 
 pub(crate) fn is_path_of(id: &str, name: &str) -> bool {
-    text::label(drive::path::split(id).1) == name
+    let own = drive::path::split(id).1;
+    own == name || text::label(own) == name
 }
 
 impl Row {
     /// Records keep ids as the drive gave them, so they are cleaned here. A path already holds the name.
     pub fn new(name: &str, id: Option<&str>, note: impl Into<String>) -> Self {
         if let Some(path) = id.filter(|id| is_path_of(id, name)) {
-            return Self::new(&text::line(path, MAX_PATH), None, note);
+            return Self { name: text::line(path, MAX_PATH), note: note.into(), ..Self::default() };
         }
         Self { name: name.into(), id: id.map(text::error), note: note.into(), under: Vec::new() }
     }
@@ -151,6 +152,14 @@ fn paint(style: Style, text: &str) -> String {
 }
 
 impl Answer {
+    /// With its suggestions worded for a caller of tools.
+    pub fn for_assistant(mut self) -> Self {
+        for Section { closing, suggestions, .. } in &mut self.0 {
+            closing.extend(suggestions.drain(..).map(|suggestion| suggestion.for_assistant()));
+        }
+        self
+    }
+
     /// No colour and no padding: for JSON and for a model.
     pub fn plain(&self) -> String {
         self.first_rows(usize::MAX)
@@ -190,7 +199,7 @@ impl Answer {
         for section in &self.0 {
             blocks.push(paint(verdict, &section.verdict));
             blocks.extend(section.groups.iter().map(&lines));
-            let commands = section.suggestions.iter().map(|suggestion| suggestion.as_command(program));
+            let commands = section.suggestions.iter().filter_map(|suggestion| suggestion.as_command(program));
             let closing: Vec<_> = section.closing.iter().cloned().chain(commands).collect();
             blocks.extend((!closing.is_empty()).then(|| closing.join("\n")));
         }

@@ -67,12 +67,12 @@ fn in_words(cause: Cause) -> &'static str {
 
 pub(crate) fn search(search: &Search, job: Job) -> Section {
     let &Search { matches, searched, unreadable, left_out, read_in_part, .. } = search;
-    let verdict = format!(
-        "\"{}\" is in {}. The text of {} was searched.",
-        search.query,
-        count(matches, "file"),
-        count(searched, "document")
-    );
+    let (query, files) = (&search.query, count(matches, "file"));
+    let found = match search.lacking.join("\" and \"") {
+        lacking if lacking.is_empty() => format!("\"{query}\" is in {files}."),
+        lacking => format!("Part of \"{query}\" is in {files}; the best lacks \"{lacking}\"."),
+    };
+    let verdict = format!("{found} The text of {} was searched.", count(searched, "document"));
     let hits =
         each!(job, Fact::SearchHit { snippet, mark } => (snippet, mark)).map(|(hit, (snippet, mark))| {
             let note = match mark {
@@ -80,10 +80,9 @@ pub(crate) fn search(search: &Search, job: Job) -> Section {
                 Some(Mark::Superseded) => "SUPERSEDED",
                 None => "",
             };
-            row(hit, note).under(if snippet.is_empty() {
-                "(in its name)".into()
-            } else {
-                format!("\"{snippet}\"")
+            row(hit, note).under(match snippet.is_empty() {
+                true => (!search.unquoted).then(|| "(in its name)".into()),
+                false => Some(format!("\"{snippet}\"")),
             })
         });
     let named = |gap: &Gap| Row::new(&text::error(&gap.id), None, format!("({})", text::error(&gap.why)));
@@ -97,6 +96,9 @@ pub(crate) fn search(search: &Search, job: Job) -> Section {
         .group("Searched in part", Tone::Ask, search.in_part.iter().map(named))
         .gaps(&search.gaps)
         .closing(search.within.as_ref().map(|within| format!("Only files {within} were searched.")))
+        .closing(
+            search.unquoted.then(|| "Nothing is quoted, as a person has denied reading contents.".into()),
+        )
         .closing(tally(unreadable, &search.unread, "could not be read"))
         .closing(tally(read_in_part, &search.in_part, "could be read only in part"))
         .closing((left_out > 0).then(|| {

@@ -2,6 +2,7 @@
 //!
 //! Invariant: `name (id) moved to` appears only for a move that the drive confirmed.
 
+mod activity;
 mod document;
 mod drawing;
 mod filing;
@@ -16,6 +17,7 @@ mod suggestion;
 
 use drive::record::drawing::{Current, Role};
 use drive::record::filing::{Offer, Stage};
+use drive::text::count;
 use drive::{Action, Fact, Record};
 
 use self::filing::Context;
@@ -48,7 +50,7 @@ fn answer(records: &[Record], asking: bool) -> Answer {
     let (mut jobs, mut end) = (Vec::new(), records.len());
     for (start, head) in records.iter().enumerate().rev() {
         if let Some(section) = section(head, &records[start..end], &context) {
-            jobs.push(section);
+            jobs.push(in_part(section, &records[start..end]));
             end = start;
         }
     }
@@ -60,6 +62,19 @@ fn answer(records: &[Record], asking: bool) -> Answer {
         }
     }
     Answer(sections)
+}
+
+/// Says so where a job's records are one page of its answer.
+fn in_part(mut section: Section, job: Job) -> Section {
+    let Some((_, page)) = each!(job, Fact::Page(it) => it).next() else { return section };
+    let all = count(page.total, &page.of);
+    section.verdict = page.whole.clone().unwrap_or(section.verdict);
+    section.closing.push(match page.count {
+        0 => format!("There are {all}, so this page is past the end."),
+        count => format!("This is {} to {} of {all}.", page.offset + 1, page.offset + count),
+    });
+    section.suggestions.extend(page.next_offset.map(Suggestion::NextPage));
+    section
 }
 
 /// The answer to the job that `head` opens. `None` if it only continues one.
@@ -79,6 +94,8 @@ fn section(head: &Record, job: Job, context: &Context) -> Option<Section> {
         Fact::Apply(offer) => filing::apply(offer, job, context),
         Fact::Undo(undo) => filing::undo(undo, job, context),
         Fact::Document(shown) => document::section(head, shown, job),
+        Fact::Activity(moves) => activity::moves(moves, job),
+        Fact::Questions(open) => activity::questions(open, job),
         Fact::Search(search) => learning::search(search, job),
         Fact::Evaluation(trial) => learning::evaluation(trial, job),
         Fact::FolderNotFound(refusal) => reports::folder_not_found(refusal),
@@ -132,6 +149,8 @@ fn section(head: &Record, job: Job, context: &Context) -> Option<Section> {
         | Fact::QuoteContents(_)
         | Fact::TitleBlock(_)
         | Fact::PastMove(_)
+        | Fact::OpenQuestion(_)
+        | Fact::Page(_)
         | Fact::SearchHit { .. }
         | Fact::Misfile { .. } => return None,
     })

@@ -13,7 +13,8 @@ pub(crate) fn section(register: &Register, job: Job) -> Section {
     let (current, refused): (Vec<_>, Vec<_>) = entries.partition(|entry| !entry.files.is_empty());
     let unread: Vec<_> =
         each!(job, Fact::UnreadDrawing { why } => why).map(|(file, why)| crate::row(file, why)).collect();
-    let mut verdict = match current.len() + refused.len() {
+    let with_a_drawing = current.len() + register.sound_left_out;
+    let mut verdict = match with_a_drawing + refused.len() {
         0 => {
             "No file could be given to a part by its name, folder or title block. If this house names its drawings \
               its own way, describe that with pattern under [drawings] in filing.toml."
@@ -22,10 +23,13 @@ pub(crate) fn section(register: &Register, job: Job) -> Section {
         all => format!(
             "The register has {}: {} with a current drawing, {} without.",
             count(all, "part"),
-            current.len(),
+            with_a_drawing,
             refused.len()
         ),
     };
+    if register.sound_left_out > 0 {
+        verdict += " Only those with a problem are listed.";
+    }
     if !unread.is_empty() {
         verdict += &format!(" {} could be given to no part.", count(unread.len(), "possible drawing"));
     }

@@ -77,7 +77,7 @@ pub(crate) fn with_holders(section: Section, job: Job) -> Section {
     section.group("Send the new revision to", Tone::Ask, holders_with(Holding::Superseded, job))
 }
 
-pub(crate) fn holders(Holders { part, only_stale, unread }: &Holders, job: Job) -> Section {
+pub(crate) fn holders(Holders { part, only_stale, sent_to, unread }: &Holders, job: Job) -> Section {
     let all = Vec::from_iter(each!(job, Fact::Holder(it) => it.standing).map(|(_, standing)| standing));
     let (stale, of) = (
         all.iter().filter(|it| **it != Holding::Current).count(),
@@ -85,6 +85,9 @@ pub(crate) fn holders(Holders { part, only_stale, unread }: &Holders, job: Job) 
     );
     let of = of.unwrap_or_default();
     let verdict = match (all.len(), stale) {
+        (sent, stale) if let Some(who) = sent_to => {
+            format!("Sent to {who}: {}. No longer known to be current: {stale}.", count(sent, "drawing"))
+        }
         (0, _) if !only_stale => format!("No drawing{of} is recorded as sent to anybody."),
         (_, 0) => format!("Nobody is known to hold an old drawing{of}."),
         (_, 1) => format!("1 drawing{of} that was sent out is no longer known to be current."),

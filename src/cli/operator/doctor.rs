@@ -13,25 +13,18 @@ use super::finding::Checkup;
 use super::health;
 use crate::settings::{RULES_FILE, Settings, TargetKind, rules};
 
-const COLLECTOR: &str = "OTEL_EXPORTER_OTLP_ENDPOINT";
-
 pub async fn gather(settings: &Settings) -> Checkup {
     let mut checkup = Checkup::new(&settings.secrets);
     configuration(&mut checkup, settings);
     state(&mut checkup, &settings.store);
     drive(&mut checkup, settings).await;
     model(&mut checkup, settings);
-    if let Some(url) = settings.vars.get(COLLECTOR) {
-        match url::Url::parse(&url).ok().filter(|url| matches!(url.scheme(), "http" | "https")) {
-            Some(url) => {
-                checkup.pass("collector", &format!("Spans go to {}.", url.origin().ascii_serialization()))
-            }
-            None => checkup.problem(
-                "collector",
-                &format!("{COLLECTOR} is not an http or https URL."),
-                "Write it as http://host:4318, or unset it.",
-            ),
+    match trace::Destination::from_environment() {
+        Ok(Some(to)) => {
+            checkup.pass("collector", &format!("Spans go to {}.", to.url.origin().ascii_serialization()))
         }
+        Ok(None) => {}
+        Err(why) => checkup.problem("collector", &why, "Correct it, or unset it."),
     }
     checkup
 }

@@ -1,6 +1,6 @@
 //! The schemas of the tools' results. They are open, since a later version may add fields.
 
-use guard::{APPLY_PLAN, MOVE_FILE, UNDO_RUN};
+use guard::{APPLY_PLAN, APPROVAL_STATUS, MOVE_FILE, OPEN_QUESTIONS, UNDO_RUN};
 use serde_json::{Map, Value, json};
 use skills::Skill;
 
@@ -11,13 +11,17 @@ const RUN: Field = ("run", "string", true, "The id that undo_run takes.");
 const WRITES: Field = ("writes", "integer", true, "How many writes landed or may have.");
 const BY_FOLDER: Field = ("by_folder", "object", true, "How many files each folder holds.");
 
+const MEANT: Field = ("files", "array", true, "The files that were meant.");
+const PAGE: Field = ("page", "object", false, "This page's offset and count, the total, and next_offset.");
+
+/// docs/mcp.md describes these once, so that the list of tools need not do so for each.
 const ANY_TOOL: &[Field] = &[
-    ("answer_text", "string", false, "The answer for a person, made from the records."),
-    ("records", "array", false, "One record per finding or step, with its evidence."),
-    ("summarised", "object", false, "Present if the result was too large, and its lists were cut."),
-    ("sample", "boolean", false, "True if the drive is sample data."),
-    ("error", "object", false, "Why the call was denied, is pending or failed: code, message and hint."),
-    ("approval", "object", false, "The request that waits for a person: id, tool, arguments and digest."),
+    ("answer_text", "string", false, ""),
+    ("records", "array", false, ""),
+    ("summarised", "object", false, ""),
+    ("sample", "boolean", false, ""),
+    ("error", "object", false, ""),
+    ("approval", "object", false, ""),
 ];
 
 fn fields(tool: &str) -> &'static [Field] {
@@ -45,6 +49,7 @@ fn fields(tool: &str) -> &'static [Field] {
             ("plan", "string null", true, "The id that apply_plan takes. Null if there is nothing to do."),
             ("mode", "string", true, "`plan` if nothing was changed, else `apply`."),
             ("files", "array", false, "What is to become of each file."),
+            PAGE,
         ],
         (Ok(Skill::FindDuplicates), _) => &[("groups", "array", true, "Each original with its copies.")],
         (Ok(Skill::DriveOverview), _) => &[
@@ -56,18 +61,19 @@ fn fields(tool: &str) -> &'static [Field] {
             ("shown", "integer", true, "How many files this seat may see. The first record names them."),
             ("withheld", "integer", true, "How many it may not."),
             BY_FOLDER,
+            PAGE,
         ],
         (Ok(Skill::ExplainAccess), _) => &[
             ("app", "string null", true, "The app that the request belongs to."),
             ("allowed_apps", "array null", true, "The apps that this seat can open."),
         ],
-        (Ok(Skill::RemoveFile | Skill::FileContents), _) => {
-            &[("files", "array", true, "The files that were meant.")]
-        }
+        (Ok(Skill::RemoveFile), _) => &[MEANT],
+        (Ok(Skill::FileContents), _) => &[MEANT, PAGE],
         (Ok(Skill::SearchFiles), _) => &[
             ("files", "array", true, "The best matches, each with its id and a snippet."),
             ("matches", "integer", true, "How many documents match in all."),
             ("unreadable", "integer", true, "How many files could not be read, and so were not searched."),
+            PAGE,
         ],
         (Ok(Skill::DrawingHolders), _) => &[(
             "holders",
@@ -81,6 +87,24 @@ fn fields(tool: &str) -> &'static [Field] {
             ("to", "string", true, "The later revision."),
             ("sheets", "array", true, "Each pair of sheets, with its likeness and the words that changed."),
         ],
+        (Ok(Skill::DrawingRegister), _) => &[
+            ("parts", "integer", true, "How many parts there are."),
+            ("with_problems", "integer", true, "How many of them have no current drawing, or a problem."),
+            PAGE,
+        ],
+        (Ok(Skill::ShowFile), _) => &[
+            ("file", "string", false, "Its path now. Absent unless one file was meant."),
+            ("moves", "array", false, "The moves that brought it there, oldest first."),
+        ],
+        (Ok(Skill::RecentActivity), _) => &[("moves", "integer", true, "How many moves there were."), PAGE],
+        (Ok(Skill::LookUp), _) => &[
+            ("as", "string", true, "How the words were taken: part, file, folder or search."),
+            ("words", "string", true, "The words, with any slip of spelling mended."),
+            ("part", "string null", true, "The part that they name, or that the best match shows."),
+            PAGE,
+        ],
+        (_, OPEN_QUESTIONS) => &[("open", "integer", true, "How many questions are open."), PAGE],
+        (_, APPROVAL_STATUS) => &[("state", "string", true, "pending, approved, rejected or gone.")],
         (_, APPLY_PLAN | MOVE_FILE) => &[RUN, WRITES],
         (_, UNDO_RUN) => &[RUN, WRITES, ("undone", "string", true, "The run that was undone.")],
         // A drive's own read gives whatever the drive answers.
@@ -95,7 +119,9 @@ pub(super) fn schema(tool: &str) -> Value {
             true => json!({"anyOf": types.split(' ').map(|kind| json!({"type": kind})).collect::<Value>()}),
             false => json!({"type": types}),
         };
-        schema["description"] = meaning.into();
+        if !meaning.is_empty() {
+            schema["description"] = meaning.into();
+        }
         (name.to_string(), schema)
     };
     let properties: Map<_, _> = fields(tool).iter().chain(ANY_TOOL).map(property).collect();

@@ -71,7 +71,7 @@ impl ModelActor {
         let within_caps = self.budget.settle(reservation, self.cost(usage)).await;
         self.report(&answer, usage).await?;
         within_caps?;
-        answer.into_turn(!self.provider.writes_prose())
+        answer.into_turn(!self.provider.writes_prose() || !conversation.history.is_empty())
     }
 
     async fn ask(&self, conversation: &Conversation) -> Result<Answer, Failure> {

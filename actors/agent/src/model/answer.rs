@@ -9,6 +9,9 @@ use supervision::{Code, Error, Result};
 use super::{Conversation, ToolCall, Turn};
 
 const LONGEST_CALL_ID: usize = 64;
+/// The reasons for stopping after which a turn's calls are whole. Some servers give none.
+const FINISHED: [&str; 8] =
+    ["tool_use", "tool_calls", "function_call", "end_turn", "stop", "stop_sequence", "eos", ""];
 
 #[derive(Clone, Copy, Debug, Default, Serialize)]
 pub(super) struct Usage {
@@ -35,7 +38,7 @@ pub(super) fn model_error(message: impl Into<String>, hint: impl Into<String>) -
 
 /// A call that has no id yet: [`Answer::name_calls`] gives it one.
 pub(super) fn call(name: impl Into<String>, arguments: Value) -> ToolCall {
-    ToolCall { id: String::new(), name: name.into(), arguments }
+    ToolCall { id: String::new(), name: name.into(), arguments, extra: None }
 }
 
 impl Answer {
@@ -66,6 +69,7 @@ impl Answer {
         }
     }
 
+    /// A model may have nothing to add once its tools have answered.
     pub fn into_turn(self, may_be_empty: bool) -> Result<Turn> {
         let again = "Ask again in other words, or use --model scripted.";
         match self.turn.stop_reason.as_str() {
@@ -74,6 +78,13 @@ impl Answer {
                 "Ask for one job at a time, or use a model with a larger context.",
             )),
             "refusal" | "content_filter" => Err(model_error("The model refused to answer.", again)),
+            reason if !self.turn.calls.is_empty() && !FINISHED.contains(&reason) => Err(model_error(
+                format!(
+                    "The model stopped with \"{}\", so none of its tool calls ran.",
+                    drive::text::name(reason)
+                ),
+                again,
+            )),
             _ if !may_be_empty && self.turn.calls.is_empty() && self.turn.text.trim().is_empty() => {
                 Err(model_error("The model's reply had neither text nor a tool call.", again))
             }

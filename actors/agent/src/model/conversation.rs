@@ -30,6 +30,9 @@ pub struct ToolCall {
     pub name: String,
     /// As the model gave them. Text that is not JSON is kept as a string, and the tool then refuses it.
     pub arguments: Value,
+    /// What the provider sent beside the call, and wants back with it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub extra: Option<Value>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -10,5 +10,5 @@ mod scripted;
 
 pub use actor::Model;
 pub use conversation::{Conversation, ToolCall, ToolResult, Turn};
-pub use provider::{Endpoint, Provider};
+pub use provider::{Endpoint, OPENAI_HOST, Provider};
 pub use script::Script;

@@ -7,6 +7,8 @@ use url::Url;
 
 use super::Script;
 
+pub const OPENAI_HOST: &str = "api.openai.com";
+
 #[derive(Clone, Debug)]
 pub enum Provider {
     /// Offline: picks skills by the words of the question.

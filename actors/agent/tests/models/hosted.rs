@@ -103,7 +103,7 @@ async fn anthropic_gets_its_own_content_back_with_each_result_paired() {
 #[tokio::test]
 async fn openai_is_read_loosely_and_written_strictly() {
     let message = json!({"content": [{"type": "text", "text": "Look"}, {"type": "text", "text": "ing."}], "tool_calls": [
-        {"id": "a", "function": {"name": "find", "arguments": {"k": "v"}}},
+        {"id": "a", "function": {"name": "find", "arguments": {"k": "v"}}, "extra_content": {"google": {"thought_signature": "s"}}},
         {"function": {"name": "find", "arguments": "{oops"}},
     ]});
     let usage = json!({"prompt_tokens": 1000, "prompt_tokens_details": {"cached_tokens": 900}, "completion_tokens": 200});
@@ -117,12 +117,12 @@ async fn openai_is_read_loosely_and_written_strictly() {
     let (_, headers, body) = &server.seen.lock()[1];
     assert_eq!(headers["authorization"], format!("Bearer {KEY}"));
     let expected = json!({
-        "model": "m", "max_completion_tokens": 4096,
+        "model": "m", "max_tokens": 4096,
         "tools": [{"type": "function", "function": {"name": "find", "description": "Finds.", "parameters": {"type": "object"}}}],
         "messages": [
             {"role": "system", "content": "Be brief."}, {"role": "user", "content": "q"},
             {"role": "assistant", "content": "Looking.", "tool_calls": [
-                {"id": "a", "type": "function", "function": {"name": "find", "arguments": r#"{"k":"v"}"#}},
+                {"id": "a", "type": "function", "function": {"name": "find", "arguments": r#"{"k":"v"}"#}, "extra_content": {"google": {"thought_signature": "s"}}},
                 {"id": "call_1", "type": "function", "function": {"name": "find", "arguments": "{}"}},
             ]},
             {"role": "tool", "tool_call_id": "a", "content": r#"{"answer_text":0}"#},
@@ -151,14 +151,14 @@ async fn a_base_url_can_end_in_any_usual_way() {
 #[tokio::test]
 async fn openai_changes_its_request_once_for_each_field_that_a_400_names() {
     let complain = |field| http(400, &[], json!({"error": {"message": format!("Mind {field}.")}}));
-    let (cap, effort) = ("max_completion_tokens", "reasoning_effort");
+    let (cap, effort) = ("max_tokens", "reasoning_effort");
     let (rig, server) =
         rig(Provider::OpenAi, vec![complain(cap), complain(effort), says("Hi.", "stop"), complain(cap)])
             .await;
     rig.turn("q", &[]).await.unwrap();
     assert!(rig.turn("next", &[]).await.unwrap_err().message.contains("HTTP 400: Mind"));
     let (_, _, body) = &server.seen.lock()[3];
-    assert_eq!(json!([body["max_tokens"], body[cap], body[effort]]), json!([4096, null, "none"]));
+    assert_eq!(json!([body["max_completion_tokens"], body[cap], body[effort]]), json!([4096, null, "none"]));
 }
 
 #[tokio::test]
@@ -202,6 +202,11 @@ async fn each_failure_is_named_after_one_request_with_no_secret_or_html() {
             (http(200, &[], " ".repeat(5 << 20)), "limit of 4 MiB"),
             (says(" ", "stop"), "neither text nor a tool call"),
             (says(r#"<tool_call>{"name": "find"}</tool_call>"#, "length"), "cut off"),
+            (http(400, &[], json!([{"error": {"message": "No signature"}}])), "HTTP 400: No signature"),
+            (
+                says(r#"<tool_call>{"name": "find"}</tool_call>"#, "schema_enforcement_failed"),
+                "none of its tool calls ran",
+            ),
             (says("Half", "max_tokens"), "cut off"),
             (says("No.", "refusal"), "refused"),
             (says("<tool_call>{oops</tool_call>", "stop"), "cannot be read"),
@@ -212,6 +217,19 @@ async fn each_failure_is_named_after_one_request_with_no_secret_or_html() {
             assert!(shown.contains(named) && !shown.contains(KEY) && !shown.contains('<'), "{shown}");
             assert_eq!((error.code, server.seen.lock().len()), (Code::ModelError, 1), "{shown}");
         }
+    }
+}
+
+#[tokio::test]
+async fn thinking_is_neither_shown_nor_run_and_a_last_reply_may_be_empty() {
+    let call = r#"<tool_call>{"name": "find"}</tool_call>"#;
+    for provider in BOTH {
+        let replies =
+            [&format!("<think>Or {call}?</think>\nLooking. {call}"), ""].map(|text| says(text, "end_turn"));
+        let (rig, _server) = rig(provider, replies.into()).await;
+        let first = rig.turn("q", &[]).await.unwrap();
+        assert_eq!((first.text.as_str(), first.calls.len()), ("Looking.", 1));
+        assert_eq!(rig.turn("q", &[&first]).await.unwrap().text, "");
     }
 }
 

@@ -216,6 +216,9 @@ pub struct Conflict {
 /// Opens the register.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Register {
+    /// The parts with a current drawing and no problem, where only the others were asked for.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub sound_left_out: usize,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub gaps: Vec<Gap>,
     /// How many of its files showed a title block.

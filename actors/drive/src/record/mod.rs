@@ -7,6 +7,7 @@
 
 pub mod drawing;
 pub mod filing;
+pub mod page;
 pub mod report;
 pub mod sending;
 
@@ -138,6 +139,13 @@ pub enum Fact {
     Document(report::Shown),
     TitleBlock(crate::TitleBlock),
     PastMove(report::PastMove),
+    /// Opens a list of `past_move` records, newest first.
+    Activity(report::Activity),
+    /// Opens a list of `open_question` records.
+    Questions(report::Questions),
+    OpenQuestion(report::OpenQuestion),
+    /// Ends an answer that is given in parts.
+    Page(page::Page),
     Search(report::Search),
     SearchHit {
         /// Empty if only its name matches.

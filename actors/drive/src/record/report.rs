@@ -77,13 +77,16 @@ pub struct Totals {
 pub struct List {
     #[serde(flatten)]
     pub counts: ListCounts,
+    /// Completes "Only files …".
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub within: Option<String>,
     /// By folder, then by name.
     pub files: Vec<ListedFile>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub gaps: Vec<Gap>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct ListCounts {
     pub shown: usize,
     pub withheld: usize,
@@ -105,6 +108,9 @@ pub struct Access {
     pub app: Option<String>,
     /// `None` on a drive without logins.
     pub allowed_apps: Option<Vec<String>>,
+    /// On such a drive, the folders that this account cannot open.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub gaps: Vec<Gap>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -152,6 +158,9 @@ pub struct Contents {
     /// Absent if it is withheld.
     #[serde(flatten)]
     pub text: Option<Text>,
+    /// On the last page. Each completes "It was read in part: …".
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub left_out: Vec<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub gaps: Vec<Gap>,
 }
@@ -205,8 +214,37 @@ pub struct PastMove {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Activity {
+    pub moves: usize,
+    /// The first day that was asked about.
+    pub since: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Questions {
+    pub open: usize,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct OpenQuestion {
+    pub reason: String,
+    pub asked_at: jiff::Timestamp,
+    /// The question is whether to release a new revision.
+    pub release: bool,
+    /// The likeliest folders, best first.
+    pub guesses: Vec<String>,
+    pub new_name: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Search {
     pub query: String,
+    /// In a search for most of the words, those that the best match lacks.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub lacking: Vec<String>,
+    /// A person has denied the caller the files' contents, so no hit has a snippet.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub unquoted: bool,
     /// Completes "Only files …".
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub within: Option<String>,

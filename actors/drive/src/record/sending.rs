@@ -60,6 +60,9 @@ pub struct Sent {
 pub struct Holders {
     pub part: Option<String>,
     pub only_stale: bool,
+    /// Only what was sent to these, joined by commas.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub sent_to: Option<String>,
     /// The records of packs that could not be read, in sentences.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub unread: Vec<String>,

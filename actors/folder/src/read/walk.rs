@@ -14,6 +14,9 @@ use crate::volume::{Kind, Meta, cause, is_missing};
 /// Ends a loop that a mount or a server makes, which no link gives away.
 const MAX_DEPTH: usize = 64;
 
+/// In files.
+const LARGE_LISTING: usize = 10_000;
+
 /// A listing and its folders, each list in the order of its ids.
 #[derive(Clone)]
 pub struct Walk {
@@ -36,6 +39,13 @@ impl Walk {
 
     pub fn folder(&self, id: &str) -> Option<&Folder> {
         self.folders.get(self.folders.binary_search_by(|folder| folder.id.as_str().cmp(id)).ok()?)
+    }
+}
+
+/// Freeing a large listing takes a tenth of a `find`, and nobody need wait for it.
+pub fn free_aside(files: usize, holder: impl Send + 'static) {
+    if files > LARGE_LISTING {
+        let _ = std::thread::Builder::new().spawn(move || drop(holder));
     }
 }
 

@@ -14,7 +14,7 @@ use parking_lot::Mutex;
 use supervision::Result;
 
 use super::relist::{Relisted, relist};
-use super::walk::{Walk, walk};
+use super::walk::{Walk, free_aside, walk};
 use crate::Setup;
 use crate::tree::Tree;
 use crate::volume::Meta;
@@ -44,6 +44,13 @@ pub enum Notice {
     Names,
     /// Also files that were saved over.
     Edits,
+}
+
+impl Drop for Listed {
+    fn drop(&mut self) {
+        let listing = std::mem::take(&mut self.walk.listing);
+        free_aside(listing.files.len(), listing);
+    }
 }
 
 impl WarmListing {
@@ -89,7 +96,7 @@ impl WarmListing {
         let known =
             folders.iter().filter(|id| walk.folder(id.as_str()).or(now.walk.folder(id.as_str())).is_some());
         let changed = known.chain(&now.changed).cloned().collect();
-        Ok(self.keep(Listed { walk, changed, ..*now }))
+        Ok(self.keep(Listed { walk, changed, at: now.at, took: now.took, began: now.began }))
     }
 
     /// The regular file at `id`, reached through no link.

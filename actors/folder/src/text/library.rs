@@ -24,7 +24,7 @@ const RETRY_AFTER_SECONDS: i64 = 3600;
 /// What an interrupted run may lose.
 const KEEP_EVERY: Duration = Duration::from_secs(2);
 const KEEP_EVERY_FILES: usize = 500;
-/// Rows that are recalled in one turn at the index. Whoever must write to it waits for no more than these.
+/// Rows that are recalled in one turn at the index. Whoever must write to it can do so between two turns.
 const RECALLED_AT_ONCE: usize = 1000;
 /// Files that are fetched while the workers are busy.
 const READ_AHEAD: usize = 2;

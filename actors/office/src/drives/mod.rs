@@ -10,7 +10,8 @@ use std::collections::{BTreeSet, HashSet};
 use std::path::Path;
 
 use drive::text::label;
-use folder::{Anchor, RealVolume, not_there};
+use folder::volume::Meta;
+use folder::{Anchor, RealVolume, Volume, not_there};
 use guard::approvals::{Ledger, Preset, Ruling};
 use guard::{Activity, Footprint};
 use serde::Serialize;
@@ -28,7 +29,7 @@ pub(crate) enum Visit {
 }
 
 /// The drive that a folder was found to be.
-#[derive(PartialEq)]
+#[derive(Clone, PartialEq)]
 pub struct Known {
     pub(crate) history: String,
     pub(crate) anchor: Option<Anchor>,
@@ -60,6 +61,11 @@ pub(crate) fn recognise(store: &Store, root: &Path, visit: Visit) -> Result<Know
 /// What is at `root` now. It differs from an earlier answer once the drive is unmounted, remounted or linked.
 pub fn look(store: &Store, root: &Path) -> Result<Known> {
     recognise(store, root, Visit::Passing)
+}
+
+/// Changes when the top folder or the list of drives does, at a small part of the cost of a [`look`].
+pub fn stamp(store: &Store, root: &Path) -> [Option<Meta>; 2] {
+    [root, &store.drives()].map(|path| RealVolume.stat(path).ok())
 }
 
 /// Fails if `root` is the bare mount point of a known drive. Any other folder passes, even an empty one.

@@ -216,7 +216,7 @@ impl Settings {
                 "holds a login, a query or a fragment",
                 "Give only the address there; secrets have their own variables.",
             )
-        } else if url.scheme() == "http" && !platform::http::is_loopback(&url) && !self.options.allow_http {
+        } else if url.scheme() == "http" && !trace::is_loopback(&url) && !self.options.allow_http {
             bad(
                 "is plain HTTP to another machine, which would expose secrets",
                 "Use https, or pass --allow-http.",

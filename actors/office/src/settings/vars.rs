@@ -37,6 +37,14 @@ impl Vars {
         std::env::var(name).ok().filter(set).or_else(|| self.file.get(name).cloned().filter(set))
     }
 
+    /// Those of `.env` that start so, and that the environment does not set.
+    pub fn only_in_file(&self, start: &str) -> impl Iterator<Item = (&String, &String)> {
+        let is_set = |name: &String| std::env::var_os(name).is_some_and(|value| !value.is_empty());
+        self.file
+            .iter()
+            .filter(move |(name, value)| name.starts_with(start) && !is_set(name) && !value.contains('\0'))
+    }
+
     /// `what` completes "NAME must be …".
     pub fn parsed<T: FromStr>(
         &self,
@@ -59,7 +67,7 @@ impl Vars {
 }
 
 fn is_secret(name: &str) -> bool {
-    ["_PASSWORD", "_TOKEN", "_API_KEY"].iter().any(|ending| name.ends_with(ending))
+    ["_PASSWORD", "_TOKEN", "_API_KEY", "_HEADERS"].iter().any(|ending| name.ends_with(ending))
 }
 
 #[cfg(unix)]

@@ -17,6 +17,7 @@ use supervision::Result;
 
 use self::hearing::Hearing;
 pub(crate) use self::marks::{Marked, marks, part_of};
+pub(crate) use self::register::listed;
 pub(crate) use self::report::differences;
 use crate::{Finding, Parts, Rules};
 

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use catalogue::{Case, Catalogue, Drawing, Verdict};
 use drive::record::drawing::{Register, RegisterEntry};
-use drive::{Fact, Status, path, text};
+use drive::{Fact, Record, Status, path, text};
 use serde_json::json;
 
 use super::Checked;
@@ -26,6 +26,7 @@ pub(super) fn report(catalogue: &Catalogue, checked: &Checked, unseen: Vec<Strin
         gaps: lookup::gaps(&checked.gaps),
         title_blocks: listed.values().filter(|one| one.title_block().is_some()).count(),
         other_documents: catalogue.documents().filter(|id| !accounted.contains(id)).count(),
+        sound_left_out: 0,
         unseen,
     };
     let mut finding = Finding::new(
@@ -43,6 +44,19 @@ pub(super) fn report(catalogue: &Catalogue, checked: &Checked, unseen: Vec<Strin
         record(Status::Refused, fact).about(&drawing.id, path::split(drawing.id.as_str()).1)
     }));
     finding
+}
+
+/// The same for a tool, whose result only counts what its records list.
+pub(crate) fn listed(Finding { mut records, .. }: Finding, only_problems: bool) -> Finding {
+    let is_sound =
+        |record: &Record| matches!(&record.fact, Fact::RegisterEntry(it) if it.problems.is_empty());
+    let parts = records.iter().filter(|record| matches!(record.fact, Fact::RegisterEntry(_))).count();
+    let sound = records.iter().filter(|record| is_sound(record)).count();
+    if let (Some(Fact::Register(head)), true) = (records.first_mut().map(|it| &mut it.fact), only_problems) {
+        head.sound_left_out = sound;
+        records.retain(|record| !is_sound(record));
+    }
+    Finding::new(records, json!({"parts": parts, "with_problems": parts - sound}))
 }
 
 fn entry(case: &Case, verdict: &Verdict, checked: &Checked) -> RegisterEntry {

@@ -1,4 +1,4 @@
-//! Which files a search is about: those below a folder, and those last saved between two dates.
+//! Which files a search or a listing is about: those below a folder, and those last saved between two dates.
 
 use drive::{File, Folder, path, text};
 use jiff::civil::Date;
@@ -9,6 +9,7 @@ use supervision::{Code, Error, Result};
 use crate::paths::below_root;
 
 /// As it was typed.
+#[derive(Default)]
 pub(crate) struct Narrowing<'a> {
     pub folder: Option<&'a str>,
     pub since: Option<&'a str>,
@@ -16,7 +17,7 @@ pub(crate) struct Narrowing<'a> {
 }
 
 #[derive(Default)]
-pub(super) struct Within {
+pub(crate) struct Within {
     /// None means the whole drive.
     folders: Vec<String>,
     since: Option<Zoned>,
@@ -46,6 +47,10 @@ fn dated(typed: &str) -> Result<(Zoned, Zoned)> {
     })
 }
 
+pub(crate) fn start_of(typed: &str) -> Result<Zoned> {
+    dated(typed).map(|(start, _)| start)
+}
+
 /// The folder at this path, or else every folder of this name.
 fn folders_meant(typed: &str, folders: &[Folder]) -> Result<Vec<String>> {
     let wanted = below_root(typed).map(|path| text::fold(&path));
@@ -60,8 +65,8 @@ fn folders_meant(typed: &str, folders: &[Folder]) -> Result<Vec<String>> {
 }
 
 impl Narrowing<'_> {
-    pub(super) fn resolve(self, folders: &[Folder]) -> Result<Within> {
-        let since = self.since.map(dated).transpose()?.map(|(start, _)| start);
+    pub fn resolve(self, folders: &[Folder]) -> Result<Within> {
+        let since = self.since.map(start_of).transpose()?;
         let before = self.until.map(dated).transpose()?.map(|(_, end)| end);
         if since.as_ref().zip(before.as_ref()).is_some_and(|(since, before)| since >= before) {
             let message = "The search would end before it begins.";
@@ -77,6 +82,10 @@ impl Narrowing<'_> {
 }
 
 impl Within {
+    pub fn below(folders: Vec<String>) -> Self {
+        Self { folders, ..Self::default() }
+    }
+
     pub fn holds(&self, id: &str) -> bool {
         self.folders.is_empty() || self.folders.iter().any(|folder| path::is_within(id, folder))
     }

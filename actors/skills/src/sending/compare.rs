@@ -100,7 +100,18 @@ pub(crate) async fn compare(
         let found = all.iter().map(|issue| &issue.revision).find(|revision| revision.is_called(typed));
         found.ok_or_else(|| missing(format!("{part} has no revision {}.", text::name(typed)), &hint))
     };
-    let to = match to.or(said.named().and_then(|(_, revision)| revision).map(String::as_str)) {
+    let current = said.named().and_then(|(_, revision)| revision).cloned();
+    let waiting = said
+        .0
+        .iter()
+        .find_map(|it| if let Fact::WaitingDrawing(it) = &it.fact { it.revision.clone() } else { None });
+    let is_later = |new: &String| {
+        let [new, current] = [Some(new), current.as_ref()].map(|it| Revision::parse(it?));
+        new.zip(current).and_then(|(new, current)| names::order(&new, &current, rules.drawings()))
+            == Some(Ordering::Greater)
+    };
+    let new = waiting.filter(is_later).or(current.clone());
+    let to = match if to == Some("new") { new.as_deref() } else { to.or(current.as_deref()) } {
         Some(typed) => called(typed)?,
         None => return Err(missing(format!("No revision of {part} can be named as current."), &hint)),
     };

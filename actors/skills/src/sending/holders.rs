@@ -107,7 +107,7 @@ pub(crate) async fn holders(
     }
     holders.retain(|holder| !only_stale || holder.standing != Holding::Current);
     holders.sort_by_cached_key(|holder| (holder.standing, text::fold(&holder.who)));
-    let head = Holders { part, only_stale, unread: packs.unread.clone() };
+    let head = Holders { part, only_stale, sent_to: None, unread: packs.unread.clone() };
     let mut finding = Finding::new(
         vec![Record::new(Skill::DrawingHolders, Status::Info, Fact::Holders(head))],
         json!({"holders": holders}),

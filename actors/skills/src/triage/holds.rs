@@ -34,13 +34,19 @@ impl<'a> Decision<'a> {
     }
 
     /// A folder below the one that the user named will do, as its year does for "Invoices".
-    pub fn hold_unless_bound_for(&mut self, named: &str, facts: &Facts) {
-        let Tier::Move(folder) = self.tier else { return };
+    pub fn is_bound_for(&self, named: &str, facts: &Facts) -> bool {
+        let Tier::Move(folder) = self.tier else { return false };
         let above = std::iter::successors(Some(folder), |below| facts.folders.get(below.parent.as_ref()?));
-        let meant = facts.folder(named).map(|meant| &meant.id);
-        let is_named = |one: &Folder| Some(&one.id) == meant || text::fold(&one.name) == text::fold(named);
+        let (meant, named) = (facts.folder(named).map(|meant| &meant.id), text::fold(named));
+        let is_named = |one: &Folder| {
+            Some(&one.id) == meant || [&one.name, one.id.as_str()].map(text::fold).contains(&named)
+        };
         // Rows can make a loop of parents.
-        if !above.take(facts.all_folders.len() + 1).any(is_named) {
+        above.take(facts.all_folders.len() + 1).any(is_named)
+    }
+
+    pub fn hold_unless_bound_for(&mut self, named: &str, facts: &Facts) {
+        if let (Tier::Move(folder), false) = (self.tier, self.is_bound_for(named, facts)) {
             let (name, named) = (folder.place().name, text::name(named));
             self.hold(format!("It looks like a file for {name}, but the request names {named}."), DECISION);
         }

@@ -25,7 +25,7 @@ mod vote;
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use drive::{File, FileId, Gap, Reader};
+use drive::{File, FileId, Gap, Reader, text};
 use supervision::Result;
 
 use self::case::Case;
@@ -54,7 +54,6 @@ impl<'a> Triage<'a> {
         reader: &Reader,
         facts: &'a Facts<'a>,
         only: Option<&'a str>,
-        expected: Option<&str>,
         standing: &BTreeSet<FileId>,
     ) -> Result<Self> {
         let is_inside = |file: &&File| file.folder.as_ref().is_some_and(|folder| facts.is_tidied(folder));
@@ -74,15 +73,23 @@ impl<'a> Triage<'a> {
                 decisions.iter().filter(|one| is_named(one)).filter_map(|one| one.set).collect();
             decisions.retain(|one| is_named(one) || one.set.is_some_and(|set| sets.contains(&set)));
         }
-        if let Some(name) = expected {
-            decisions.iter_mut().for_each(|decision| decision.hold_unless_bound_for(name, facts));
-        }
         let waits_in_cloud = |entry: &&Gap| {
             entry.why == Gap::PLACEHOLDER && facts.is_tidied(&drive::path::split(&entry.id).0.into())
         };
         let gaps = facts.listing.gaps.iter().chain(facts.listing.skipped.iter().filter(waits_in_cloud));
         let gaps = gaps.cloned().chain(observed.gaps).collect();
         Ok(Self { facts, only, withheld: withheld.len(), gaps, decisions })
+    }
+
+    /// Holds whatever is bound for another folder than the one named. False if those words name no folder at all,
+    /// and so are nothing to ask a person about.
+    pub fn keep_to(&mut self, named: &str) -> bool {
+        let facts = self.facts;
+        let is_a_folder = facts.folder(named).is_some()
+            || facts.all_folders.iter().any(|folder| text::fold(&folder.name) == text::fold(named))
+            || self.decisions.iter().any(|decision| decision.is_bound_for(named, facts));
+        self.decisions.iter_mut().for_each(|decision| decision.hold_unless_bound_for(named, facts));
+        is_a_folder
     }
 }
 

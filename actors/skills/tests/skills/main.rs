@@ -122,6 +122,7 @@ impl Sample {
         let reader = Reader::of_platform(drive.narrow(Asked::Read), drive.narrow(Asked::Seat));
         let skills = Skills::start(&supervisor, &reader, Rules::built_in()?);
         let context = Context {
+            may_not_quote: false,
             question: String::new(),
             scope: self.scope.clone(),
             today: jiff::civil::date(2026, 1, 2),

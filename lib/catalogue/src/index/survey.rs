@@ -27,7 +27,19 @@ pub(super) struct Survey {
 /// One folder's.
 struct Names {
     ids: Vec<FileId>,
+    placeholders: Vec<String>,
     letters: OnceLock<Vec<u8>>,
+}
+
+impl Names {
+    fn are<'a>(&self, ids: impl ExactSizeIterator<Item = &'a FileId>) -> bool {
+        let is_same = |(own, id): (&FileId, &FileId)| std::ptr::eq(own.as_str(), id.as_str()) || own == id;
+        self.ids.len() == ids.len() && self.ids.iter().zip(ids).all(is_same)
+    }
+}
+
+fn is_of_a_cloud(id: &&str) -> bool {
+    id.ends_with("cloud")
 }
 
 struct Learned {
@@ -42,24 +54,31 @@ fn folder_of(id: &FileId) -> &str {
 impl Survey {
     pub fn of(Listing { files, skipped, .. }: &Listing, earlier: Option<&Self>) -> Self {
         let id = |at: &usize| &files[*at].id;
+        // A listing's files share their folder's id, so most paths need not be read.
+        let are_neighbours = |a: &usize, b: &usize| match (&files[*a].folder, &files[*b].folder) {
+            (Some(one), Some(other)) if std::ptr::eq(one.as_str(), other.as_str()) => true,
+            _ => folder_of(id(a)) == folder_of(id(b)),
+        };
         let (all, mut folders) = (Vec::from_iter(0..files.len()), BTreeMap::<_, Vec<usize>>::new());
-        let runs: Vec<_> = all.par_chunk_by(|a, b| folder_of(id(a)) == folder_of(id(b))).collect();
+        let runs: Vec<_> = all.par_chunk_by(are_neighbours).collect();
         runs.into_iter().for_each(|run| folders.entry(folder_of(id(&run[0]))).or_default().extend(run));
 
         let known = earlier.into_iter().flat_map(|earlier| &earlier.names);
         let known: HashMap<_, _> = known.filter_map(|it| Some((folder_of(it.ids.first()?), it))).collect();
         let name = |(folder, mut places): (&str, Vec<usize>)| {
+            if let Some(&same) = known.get(folder).filter(|known| known.are(places.iter().map(id))) {
+                return (places, same.clone());
+            }
             places.sort_by_key(id);
-            let same = known.get(folder).copied().filter(|known| known.ids.iter().eq(places.iter().map(id)));
-            let anew = || Names { ids: places.iter().map(id).cloned().collect(), letters: OnceLock::new() };
-            let names = same.cloned().unwrap_or_else(|| anew().into());
-            (places, names)
+            let ids = Vec::from_iter(places.iter().map(id).cloned());
+            let placeholders =
+                ids.iter().map(FileId::as_str).filter(is_of_a_cloud).map(String::from).collect();
+            (places, Arc::new(Names { ids, placeholders, letters: OnceLock::new() }))
         };
-        let (places, names) = folders.into_par_iter().map(name).unzip();
+        let (places, names): (_, Vec<Arc<Names>>) = folders.into_par_iter().map(name).unzip();
 
-        let ids =
-            skipped.par_iter().map(|it| it.id.as_str()).chain(files.par_iter().map(|it| it.id.as_str()));
-        let placeholders = ids.filter(|id| id.ends_with("cloud")).map(String::from).collect();
+        let skipped = skipped.iter().map(|it| it.id.as_str()).filter(is_of_a_cloud).map(String::from);
+        let placeholders = skipped.chain(names.iter().flat_map(|it| &it.placeholders).cloned()).collect();
         let learned_earlier =
             earlier.and_then(|it| it.learned.get().or(it.learned_earlier.as_ref())).cloned();
         Self { places, names, placeholders, learned: OnceLock::new(), learned_earlier }

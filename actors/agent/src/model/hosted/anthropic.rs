@@ -68,6 +68,7 @@ pub(super) fn read(reply: &Value) -> Option<(Turn, Usage)> {
             id: string(&block["id"]),
             name: string(&block["name"]),
             arguments: arguments_of(&block["input"]),
+            extra: None,
         });
     let turn = Turn {
         text: text_of(content),

@@ -106,7 +106,7 @@ impl Http {
                 Ok(Err(failure)) => failure,
                 Err(_) => {
                     let what = format!("gave no answer in {} s", self.timeout.as_secs_f64());
-                    self.billed(&what, "Try again later, or use a faster model.")
+                    self.billed(&what, "Try again later, or raise FILES_AGENT_MODEL_TIMEOUT.")
                 }
             };
             let backoff = (FIRST_BACKOFF * (1 << retries)).mul_f64(1.0 - fastrand::f64() / 4.0);
@@ -174,6 +174,8 @@ impl Http {
 
     /// The server's own explanation, ready to append. It is masked first, since a cut could split a secret.
     fn said(&self, body: &Value) -> String {
+        // Gemini sends a list of one.
+        let body = body.get(0).unwrap_or(body);
         let places = [&body["error"]["message"], &body["error"], &body["message"], &body["detail"]];
         let is_html = |said: &str| said.contains("</") || said.trim_start().starts_with('<');
         let said = places.into_iter().find_map(Value::as_str).filter(|said| !is_html(said));

@@ -15,7 +15,7 @@ use trace::Secrets;
 use self::http::Http;
 pub(super) use self::http::{Failure, LONGEST_TIMEOUT};
 use super::answer::{Answer, Usage, model_error};
-use super::{Conversation, Endpoint, ToolCall};
+use super::{Conversation, Endpoint, OPENAI_HOST, ToolCall};
 
 /// Thinking counts towards it.
 const REPLY_TOKENS: u64 = 4096;
@@ -29,14 +29,24 @@ enum Dialect {
 /// What a server's 400 has asked for. It holds for the rest of the run.
 #[derive(Default)]
 struct Quirks {
-    old_cap_name: AtomicBool,
+    is_openai: bool,
+    other_cap_name: AtomicBool,
     no_reasoning: AtomicBool,
 }
 
 impl Quirks {
+    /// OpenAI's own models refuse the old name. Ollama ignores the new one, and would then write without end.
+    fn cap_name(&self) -> &'static str {
+        if self.is_openai == self.other_cap_name.load(Relaxed) {
+            "max_tokens"
+        } else {
+            "max_completion_tokens"
+        }
+    }
+
     /// Whether the request now differs, and so is worth sending again.
     fn learn(&self, complaint: &str) -> bool {
-        [("max_completion_tokens", &self.old_cap_name), ("reasoning_effort", &self.no_reasoning)]
+        [(self.cap_name(), &self.other_cap_name), ("reasoning_effort", &self.no_reasoning)]
             .iter()
             .any(|(field, quirk)| complaint.contains(field) && !quirk.swap(true, Relaxed))
     }
@@ -56,7 +66,9 @@ impl Hosted {
 
     pub fn openai(endpoint: &Endpoint, secrets: &Secrets) -> Result<Self> {
         let http = Http::new(endpoint, &openai::API, secrets)?;
-        Ok(Self { dialect: Dialect::OpenAi(Quirks::default()), model: endpoint.model.clone(), http })
+        let quirks =
+            Quirks { is_openai: endpoint.base_url.host_str() == Some(OPENAI_HOST), ..Quirks::default() };
+        Ok(Self { dialect: Dialect::OpenAi(quirks), model: endpoint.model.clone(), http })
     }
 
     fn request(&self, conversation: &Conversation) -> String {
@@ -86,6 +98,7 @@ impl Hosted {
             Dialect::OpenAi(_) => openai::read(&reply),
         };
         let (mut turn, usage) = read.ok_or_else(|| self.http.not_a_reply(&reply))?;
+        turn.text = without_thinking(&turn.text).into();
         let mut flaw = None;
         if turn.calls.is_empty() {
             match text_calls::recover(&turn.text, conversation) {
@@ -103,6 +116,15 @@ impl Hosted {
         // Servers that do not count tokens often report zeros.
         let usage = Some(usage).filter(|usage| usage.input_tokens > 0 || usage.output_tokens > 0);
         Ok(Answer { turn, usage, id: name("id"), model: name("model"), flaw })
+    }
+}
+
+/// Some servers leave a model's reasoning at the start of its text. Their template may have opened the block.
+fn without_thinking(text: &str) -> &str {
+    match text.rsplit_once("</think>") {
+        Some((_, said)) => said.trim_start(),
+        None if text.trim_start().starts_with("<think>") => "",
+        None => text,
     }
 }
 

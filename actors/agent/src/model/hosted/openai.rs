@@ -40,8 +40,7 @@ pub(super) fn request(model: &str, conversation: &Conversation, quirks: &Quirks)
     if !conversation.tools.is_empty() {
         request["tools"] = tools.collect();
     }
-    let cap = if quirks.old_cap_name.load(Relaxed) { "max_tokens" } else { "max_completion_tokens" };
-    request[cap] = json!(REPLY_TOKENS);
+    request[quirks.cap_name()] = json!(REPLY_TOKENS);
     if quirks.no_reasoning.load(Relaxed) {
         request["reasoning_effort"] = json!("none");
     }
@@ -51,7 +50,11 @@ pub(super) fn request(model: &str, conversation: &Conversation, quirks: &Quirks)
 fn assistant(turn: &Turn) -> Value {
     let calls = turn.calls.iter().map(|call| {
         let function = json!({"name": call.name, "arguments": arguments_for_history(call).to_string()});
-        json!({"id": call.id, "type": "function", "function": function})
+        let mut written = json!({"id": call.id, "type": "function", "function": function});
+        if let Some(extra) = &call.extra {
+            written["extra_content"] = extra.clone();
+        }
+        written
     });
     let mut message =
         json!({"role": "assistant", "content": turn.text, "tool_calls": calls.collect::<Value>()});
@@ -69,6 +72,7 @@ pub(super) fn read(reply: &Value) -> Option<(Turn, Usage)> {
         id: string(&call["id"]),
         name: string(&call["function"]["name"]),
         arguments: arguments_of(&call["function"]["arguments"]),
+        extra: call.get("extra_content").filter(|extra| !extra.is_null()).cloned(),
     });
     let refused = !string(&message["refusal"]).is_empty();
     let turn = Turn {

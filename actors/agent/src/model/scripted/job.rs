@@ -1,60 +1,51 @@
-//! What a question asks for, and the tool call that does it.
+//! What a request asks for, and the tool call that does it.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::model::ToolCall;
 use crate::model::answer::call;
 
-pub(super) const DEFAULT_FOLDER: &str = "Incoming";
+pub(super) const INCOMING: &str = "Incoming";
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Job {
-    Drawing { part: String, revision: Option<String> },
-    Triage { folder: String, file: Option<String>, expected: Option<String> },
-    Duplicates { folder: Option<String> },
-    Overview,
-    List,
-    Access(String),
-    Remove(String),
-    Contents(String),
-    Search(String),
+    /// The one job that can write. Without `file` it is of the whole folder.
+    Filing { folder: String, file: Option<String>, to: Option<String> },
+    /// A tool that only reads, with its arguments.
+    Read(&'static str, Value),
+    /// A tool to call as well, if a look-up leads to a part.
+    OfThePart(&'static str, Value),
+    /// What no words can do, and the command that can.
+    Pointer(&'static str),
 }
 
 impl Job {
-    pub fn file_from_incoming(file: String, expected: Option<String>) -> Self {
-        Self::Triage { folder: DEFAULT_FOLDER.into(), file: Some(file), expected }
+    pub fn tidy(folder: String) -> Self {
+        Self::Filing { folder, file: None, to: None }
     }
 
-    /// The same filing without the destination that it names, if it names one.
-    pub fn undirected(&self) -> Option<Self> {
-        let Self::Triage { folder, file, expected: Some(_) } = self else { return None };
-        Some(Self::Triage { folder: folder.clone(), file: file.clone(), expected: None })
+    pub fn file(folder: String, file: String, to: Option<String>) -> Self {
+        Self::Filing { folder, file: Some(file), to }
     }
 
-    /// With `--apply`, this one job writes.
-    pub fn may_write(&self) -> bool {
-        matches!(self, Self::Triage { .. })
+    pub fn is_filing(&self) -> bool {
+        matches!(self, Self::Filing { .. })
     }
 
-    pub fn into_call(self) -> ToolCall {
+    /// Unless it `is_ordered`, a filing is only shown.
+    pub fn call(&self, is_ordered: bool) -> Option<ToolCall> {
         let (name, mut arguments) = match self {
-            Self::Drawing { part, revision } => {
-                ("find_drawing", json!({"part_code": part, "revision": revision}))
+            Self::Filing { folder, file, to } => {
+                let preview = (!is_ordered).then_some(true);
+                (
+                    "triage_folder",
+                    json!({"folder_name": folder, "file": file, "expected": to, "preview": preview}),
+                )
             }
-            Self::Triage { folder, file, expected } => {
-                ("triage_folder", json!({"folder_name": folder, "file": file, "expected": expected}))
-            }
-            Self::Duplicates { folder } => ("find_duplicates", json!({"folder_name": folder})),
-            Self::Overview => ("drive_overview", json!({})),
-            Self::List => ("list_files", json!({})),
-            Self::Access(request) => ("explain_access", json!({"request": request})),
-            Self::Search(query) => ("search_files", json!({"query": query})),
-            Self::Remove(file) => ("remove_file", json!({"file": file})),
-            Self::Contents(file) => ("file_contents", json!({"file": file})),
+            Self::Read(tool, arguments) => (*tool, arguments.clone()),
+            Self::OfThePart(..) | Self::Pointer(_) => return None,
         };
-        if let Some(arguments) = arguments.as_object_mut() {
-            arguments.retain(|_, value| !value.is_null());
-        }
-        call(name, arguments)
+        arguments.as_object_mut()?.retain(|_, value| !value.is_null());
+        Some(call(name, arguments))
     }
 }

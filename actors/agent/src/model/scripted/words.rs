@@ -6,6 +6,7 @@ pub(super) enum Stop {
     None,
     Comma,
     Sentence,
+    Question,
 }
 
 #[derive(Clone, Debug)]
@@ -21,6 +22,18 @@ pub(super) struct Word {
 const QUOTES: [(char, char); 6] = [('"', '"'), ('“', '”'), ('\'', '\''), ('‘', '’'), ('`', '`'), ('«', '»')];
 /// Words that a colon joins to their value, as in "part:A-1".
 const LABEL: &str = "part pn p/n item code drawing dwg rev revision folder";
+/// The words that only hold a question together.
+const FILLER: &str = "a about actually after again all already also am an and any anybody anyone anything are arent as at \
+    be been before being but by called can cant cheers could copy current currently date did didnt do document documents does \
+    doesnt doing done dont each else ever every everything exactly except far file filed files find for from get getting \
+    give go going got had has have havent hello help here hey hi how i id if im in inside into is isnt it its ive just keep \
+    kept kindly know last latest let lets like located look looking many may me might month months most much my named need \
+    needed needs newer newest no not now of off ok okay on once one ones only or other our out please pls pull put quick quickly \
+    really recent recently right saved say says see seen sent send shall should show so some somebody someone something \
+    somewhere still stored tell thank thanks that thats the their them then there theres these they this those thx to today \
+    u under unless until up up-to-date us use used using valid version versions want wanted was wasnt we wed week weeks were \
+    weve what whats when where wheres whether which while who whos whose why will with without would yesterday yet you \
+    youve your";
 const LONGEST_EXTENSION: usize = 10;
 
 impl Word {
@@ -34,6 +47,11 @@ impl Word {
     /// `list` holds words with spaces between them.
     pub fn is(&self, list: &str) -> bool {
         list.split_ascii_whitespace().any(|word| word == self.key)
+    }
+
+    /// It says nothing of what is sought.
+    pub fn is_filler(&self) -> bool {
+        self.is(FILLER)
     }
 }
 
@@ -96,9 +114,13 @@ pub(super) fn split(question: &str) -> Vec<Word> {
         }
         let shortened = words.last().is_some_and(|word| word.is("rev dwg no nr")) && tail == ".";
         let gap = rest.strip_suffix(rest.trim_start()).unwrap_or_default();
-        if gap.contains('\n') || (tail.contains(['.', '?', '!', ';']) && !shortened) {
+        if tail.contains('?') {
+            end_with(&mut words, Stop::Question);
+        } else if gap.contains('\n') || (tail.contains(['.', '!', ';']) && !shortened) {
             end_with(&mut words, Stop::Sentence);
-        } else if tail.contains(',') {
+        } else if tail.contains(',')
+            || (tail.contains(':') && !words.last().is_some_and(|word| word.is(LABEL)))
+        {
             end_with(&mut words, Stop::Comma);
         }
         rest = rest.trim_start();
@@ -121,25 +143,16 @@ fn end_with(words: &mut [Word], stop: Stop) {
 /// Reading and narrowing a run of words. Every `list` is as for [`Word::is`].
 pub(super) trait Words {
     fn has(&self, list: &str) -> bool;
-    fn has_pair(&self, first: &str, second: &str) -> bool;
     fn opens(&self, list: &str) -> bool;
     fn closes(&self, list: &str) -> bool;
     fn has_file(&self) -> bool;
     fn skip_any(&self, list: &str) -> &Self;
-    fn trim_any(&self, list: &str) -> &Self;
-    /// Up to the first word in `list`, or all.
-    fn before(&self, list: &str) -> &Self;
-    fn after(&self, list: &str) -> Option<&Self>;
     fn text(&self) -> String;
 }
 
 impl Words for [Word] {
     fn has(&self, list: &str) -> bool {
         self.iter().any(|word| word.is(list))
-    }
-
-    fn has_pair(&self, first: &str, second: &str) -> bool {
-        self.windows(2).any(|pair| pair.opens(first) && pair.closes(second))
     }
 
     fn opens(&self, list: &str) -> bool {
@@ -158,21 +171,14 @@ impl Words for [Word] {
         &self[self.iter().take_while(|word| word.is(list)).count()..]
     }
 
-    fn trim_any(&self, list: &str) -> &Self {
-        &self[..self.iter().rposition(|word| !word.is(list)).map_or(0, |last| last + 1)]
-    }
-
-    fn before(&self, list: &str) -> &Self {
-        &self[..self.iter().take_while(|word| !word.is(list)).count()]
-    }
-
-    fn after(&self, list: &str) -> Option<&Self> {
-        self.get(self.before(list).len() + 1..)
-    }
-
     fn text(&self) -> String {
-        let gap = |word: &Word| if word.stop == Stop::Comma { ", " } else { " " };
-        let text: String = self.iter().flat_map(|word| [&word.text, gap(word)]).collect();
-        text.trim_end_matches([',', ' ']).into()
+        let gap = |word: &Word| match word.stop {
+            Stop::None => " ",
+            Stop::Comma => ", ",
+            Stop::Sentence => ". ",
+            Stop::Question => "? ",
+        };
+        let Some((last, others)) = self.split_last() else { return String::new() };
+        others.iter().flat_map(|word| [&word.text, gap(word)]).chain([last.text.as_str()]).collect()
     }
 }
