@@ -13,14 +13,9 @@ use super::tools::ToolsCommand;
 use crate::mcp_server::McpCommand;
 use crate::settings::Options;
 
-const EXAMPLES: &str = "Try it on the built-in sample drive:
-  files-agent find J-BRKT-04
-  files-agent tidy
-  files-agent ask \"Find the drawing for part J-BRKT-04, and tidy the incoming folder.\"";
-
 /// Finds the current drawing and files what lands in Incoming. Asks when unsure, never deletes, can undo.
 #[derive(Parser)]
-#[command(name = "files-agent", version, after_help = EXAMPLES, max_term_width = 110)]
+#[command(name = "files-agent", version, max_term_width = 110)]
 pub struct Cli {
     #[command(subcommand)]
     pub command: Command,

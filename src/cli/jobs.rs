@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use agent::{Paused, Report, Run, RunConfig};
-use drive::record::drawing::{Current, Role, Standing};
+use drive::record::drawing::{Current, NotFound, Role, Standing};
 use drive::{Fact, Record};
 use guard::{Author, Call, Mode, Prompter, UndoTarget};
 use office::jobs::{named_folders, widen_to_plan};
@@ -80,7 +80,13 @@ pub async fn ask(app: &App, question: String, apply: bool, paused: Option<Paused
 
 pub async fn find(app: &App, part: String, revision: Option<String>, check: bool) -> Result<Exit> {
     let call = skill(Skill::FindDrawing, json!({"part_code": part, "revision": revision}))?;
-    let report = app.call(Job { command: "find", ..Job::default() }, call).await?;
+    let mut report = app.call(Job { command: "find", ..Job::default() }, call).await?;
+    if let Some(Fact::PartNotFound(NotFound::InNames { .. })) = report.records.first().map(|head| &head.fact)
+    {
+        let documents = office::look::documents_with(&app.settings, &part).await;
+        report = Report { warnings: [report.warnings, Vec::from_iter(documents)].concat(), ..report }
+            .worded_anew();
+    }
     let names_it = |record: &Record| match &record.fact {
         Fact::CurrentDrawing(Current { role: Role::Verdict { inquiry, .. }, .. }) => {
             !check || inquiry.asked.as_ref().is_some_and(|asked| asked.verdict == Standing::Current)

@@ -5,6 +5,7 @@ mod args;
 mod demo;
 mod drives;
 mod evaluate;
+mod help;
 mod inbox;
 mod index;
 mod init;
@@ -24,6 +25,7 @@ mod watch;
 pub mod waterfall;
 
 use clap::Parser;
+use clap::error::ErrorKind;
 use supervision::{Code, Error, Result};
 pub use terminal::{Exit, Output, output, signal};
 use trace::{Collector, Destination, Telemetry};
@@ -46,6 +48,14 @@ impl App {
 pub fn main() -> Exit {
     let cli = match Cli::try_parse() {
         Ok(cli) => cli,
+        Err(problem)
+            if matches!(
+                problem.kind(),
+                ErrorKind::DisplayHelp | ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand
+            ) =>
+        {
+            return usage(&help::command().try_get_matches().err().unwrap_or(problem));
+        }
         Err(problem) => return usage(&problem),
     };
     let out = Output::new(&cli.options);

@@ -1,15 +1,22 @@
 //! What each release stored still opens. tests/stored holds real files, which are never regenerated.
 
+use std::collections::BTreeMap;
 use std::path::Path;
+use std::time::{Duration, UNIX_EPOCH};
 
 use serde_json::json;
 
+use crate::desk::client::Desk;
 use crate::share::Share;
 use crate::support::{User, files_below, text};
 
 /// Gives `user` a copy of the state and working folders that format 1 left.
 fn inherit(user: &User) {
-    let stored = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/stored/1");
+    inherit_from("1", user);
+}
+
+fn inherit_from(sample: &str, user: &User) {
+    let stored = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/stored").join(sample);
     for path in files_below(&stored) {
         user.save(path.strip_prefix(&stored).unwrap().to_str().unwrap(), std::fs::read(&path).unwrap());
     }
@@ -113,4 +120,32 @@ fn a_set_rescores_and_its_task_and_fixture_load() {
     assert!(user.run(&["harness", "rescore", "stored", "--tasks", "tasks"]).stdout.contains("IDENTICAL"));
     user.json(&["harness", "run", "D1", "--tasks", "tasks", "--repeat", "1"], 0);
     assert_eq!(user.json(&["smoke", "--fixture", "fixture.json"], 0)["files"], 25);
+}
+
+/// The demo after a pack for Acme, a tidy, a release and a dismissal, by a controller who has an account.
+#[test]
+fn an_office_keeps_its_accounts_packs_questions_and_releases() {
+    let share = Share::new();
+    let user = &share.user;
+    inherit_from("1-office", user);
+    let times: BTreeMap<String, u64> =
+        serde_json::from_slice(&std::fs::read(user.path("times.json")).unwrap()).unwrap();
+    for (path, seconds) in times {
+        let file = std::fs::File::options().write(true).open(share.root.join(path)).unwrap();
+        file.set_modified(UNIX_EPOCH + Duration::from_secs(seconds)).unwrap();
+    }
+    user.json(&["drives", "link", "/srv/shop"], 0);
+
+    let runs = user.json(&["runs", "list"], 0)["runs"].take();
+    let verify =
+        |run: &serde_json::Value| user.json(&["audit", "verify", text(&run["run"])], 0)["status"].take();
+    assert_eq!(Vec::from_iter(runs.as_array().unwrap().iter().map(verify)), ["valid"; 4]);
+    let questions = user.json(&["inbox", "list"], 0)["questions"].take();
+    assert_eq!((&questions[0]["file"], questions.get(1)), (&json!("Incoming/Summer barbecue.pdf"), None));
+    assert!(user.run(&["holders", "--stale"]).stdout.contains("Acme  has SHF-2210, revision B, sent "));
+    assert_eq!([2, 5], [(); 2].map(|()| user.json(&["undo", "last"], 0)["writes"].as_u64().unwrap()));
+    assert!(share.root.join("Incoming/scan0042.pdf").exists());
+    assert!(share.root.join("Drawings/SHF-2210_RevB.pdf").exists());
+    let desk = Desk::start(&share, &[]);
+    assert_eq!(desk.sign_in("cora").get("/register").send().unwrap().status(), 200);
 }

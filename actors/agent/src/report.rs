@@ -91,6 +91,10 @@ impl Report {
     /// For a job that goes on after its call, and has more to tell than that did.
     pub fn with_records(mut self, records: Vec<Record>) -> Self {
         self.records = records.into();
+        self.worded_anew()
+    }
+
+    pub fn worded_anew(self) -> Self {
         Self { answer: self.plain_answer(), ..self }
     }
 

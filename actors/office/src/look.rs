@@ -12,13 +12,15 @@ use guard::{Asked, Call, Caller, Done};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
-use skills::Rules;
+use skills::{Request, Rules, Skill};
 use store::{MemoryDisk, Store};
 use supervision::{Result, Supervisor};
 use trace::Trace;
 use tracing::Instrument;
 
 use crate::settings::Settings;
+
+const QUICKLY: std::time::Duration = std::time::Duration::from_secs(2);
 
 /// Which drive a report is about.
 #[derive(Clone, Serialize)]
@@ -63,6 +65,18 @@ pub async fn glance<T>(config: RunConfig, read: impl AsyncFnOnce(&Run) -> Result
     let seen = read(&run).instrument(run.span()).await;
     run.finish(seen.as_ref().err().cloned()).await;
     seen
+}
+
+/// A sentence that names the best match of a search for these words, if there is one and it is found quickly. A first
+/// search of a large drive is not.
+pub async fn documents_with(settings: &Settings, words: &str) -> Option<String> {
+    let call = Call::Skill(Request::parse(Skill::SearchFiles, &json!({"query": words, "limit": 1})).ok()?);
+    let search = async |run: &Run| run.guard.serve("find", call, tokio::time::sleep(QUICKLY)).await;
+    let done = glance(settings.look_config("find").ok()?, search).await.ok()?;
+    let (best, matches) =
+        (done.result.get("files")?[0]["id"].as_str()?, done.result.get("matches")?.as_u64()?);
+    let others = if matches > 1 { format!(" and {} more", matches - 1) } else { String::new() };
+    Some(format!("No part, but `search` finds those words in {}{others}.", text::label(best)))
 }
 
 /// One of several calls in a run. Each must be of another tool.

@@ -65,7 +65,7 @@ impl Output {
             let mut out = BufWriter::with_capacity(1 << 16, std::io::stdout().lock());
             let _ = serde_json::to_writer(&mut out, value).map(|()| writeln!(out));
         } else if let Some(text) = Some(text()).filter(|text| !text.is_empty()) {
-            let _ = anstream::stdout().write_all(format!("{}\n", text.trim_end()).as_bytes());
+            let _ = anstream::stdout().write_all(format!("{}\n", plain_paths(text.trim_end())).as_bytes());
         }
     }
 
@@ -127,7 +127,13 @@ fn styled_answer(report: &Report, program: &str) -> String {
 
 /// A line on stderr, which stays free for people even under `--json`.
 pub fn aside(line: &str) {
-    let _ = writeln!(anstream::stderr(), "{line}");
+    let _ = writeln!(anstream::stderr(), "{}", plain_paths(line));
+}
+
+/// On Windows a drive's path is kept in the `\\?\` form, in which long paths and names such as `aux.txt` work. People
+/// know it as `C:\Office` or `\\server\share`.
+fn plain_paths(text: &str) -> String {
+    if cfg!(windows) { text.replace(r"\\?\UNC\", r"\\").replace(r"\\?\", "") } else { text.into() }
 }
 
 /// "512 bytes", "3.4 MB".
@@ -157,7 +163,9 @@ pub fn confirm(shown: &str, question: &str) -> bool {
 /// Aligns columns. Each cell is cleaned, so it may hold drive text but no styles. `heading` may be empty.
 pub fn table<const N: usize>(heading: [&str; N], rows: impl IntoIterator<Item = [String; N]>) -> String {
     let heading = heading.iter().any(|cell| !cell.is_empty()).then(|| (BOLD, heading.map(String::from)));
-    let rows = rows.into_iter().map(|row| (Style::new(), row.map(|cell| drive::text::line(&cell, 300))));
+    let rows = rows
+        .into_iter()
+        .map(|row| (Style::new(), row.map(|cell| drive::text::line(&plain_paths(&cell), 300))));
     let rows: Vec<_> = heading.into_iter().chain(rows).collect();
     let widths: [usize; N] =
         std::array::from_fn(|at| rows.iter().map(|(_, row)| row[at].width()).max().unwrap_or(0));
