@@ -19,6 +19,7 @@ install -D -m 755 "$binary" "$usr/bin/files-agent"
 "$binary" completions fish | put fish/vendor_completions.d/files-agent.fish
 "$binary" man | gzip -9n | put man/man1/files-agent.1.gz
 put doc/files-agent/copyright <LICENSE
+bash scripts/notices.sh | put doc/files-agent/NOTICES.txt
 install -D -m 644 scripts/files-agent.service "$usr/lib/systemd/system/files-agent.service"
 cp -r README.md docs "$usr/share/doc/files-agent/"
 

@@ -43,7 +43,7 @@ pub fn run(app: &App, dir: &Path) -> Result<Exit> {
     let is_free = match fs::read_dir(dir) {
         Ok(mut entries) => entries.next().is_none(),
         Err(cause) if cause.kind() == ErrorKind::NotFound => true,
-        Err(cause) if cause.kind() == ErrorKind::NotADirectory => false,
+        Err(cause) if cause.kind() == ErrorKind::NotADirectory || dir.is_file() => false,
         Err(cause) => return Err(failed(cause)),
     };
     if !is_free {

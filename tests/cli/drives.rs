@@ -221,6 +221,7 @@ fn a_restored_drive_stops_every_command_until_a_person_says_which_it_is() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "On Windows a folder has no identity, so a person is asked which drive it is")]
 fn a_copy_that_takes_the_drives_place_stops_even_if_either_was_seen_elsewhere() {
     for looked_at in ["copy", "renamed"] {
         let share = office();
@@ -262,6 +263,7 @@ fn a_deny_preset_stops_any_new_root_while_its_drive_is_away() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "On Windows a folder has no identity, so a person is asked which drive it is")]
 fn an_unrelated_folder_needs_no_link_even_at_the_same_path() {
     let share = office();
     share.unmount();

@@ -208,7 +208,7 @@ fn preflight_goes_by_the_drive_and_the_policy_and_not_by_wording() {
     lock.lock().unwrap();
     assert_eq!(blockers(&[]), "journal");
     assert_eq!(user.json(&["status"], 0)["state"], "running");
-    lock.unlock().unwrap();
+    drop(lock);
     user.json(&["preflight"], 0);
 }
 

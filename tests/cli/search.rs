@@ -67,6 +67,7 @@ fn it_narrows_by_folder_and_date() {
     let in_march_2024 = SystemTime::UNIX_EPOCH + Duration::from_secs(1_710_500_000);
     let new = std::fs::File::options().write(true).open(share.root.join("Buying/new.txt")).unwrap();
     new.set_modified(in_march_2024).unwrap();
+    drop(new);
     for (flags, expected) in [
         (&["--folder", "buying/"][..], &["Buying/Acme/old.txt", "Buying/new.txt"][..]),
         (&["--folder", "Acme"], &["Buying/Acme/old.txt"]),

@@ -13,7 +13,9 @@ use crate::mcp_client::Client;
 use crate::support::{BOTH_JOBS, User, W9, text};
 
 /// What differs from one run to the next, and what stands for it.
-const VARYING: [(&str, &str); 8] = [
+const VARYING: [(&str, &str); 10] = [
+    (r"\[home\]\\(\w+)\\(\w+)\\", "[home]/$1/$2/"),
+    (r"\[home\]\\", "[home]/"),
     (r"\d{8}-\d{6}-[0-9a-f]{6}", "[run]"),
     (r#""(session_id|escalation_id)":"[^"]*""#, r#""$1":"[id]""#),
     (r"\b([0-9a-f]{8})(-[0-9a-f]{4}){3}-[0-9a-f]{12}\b", "$1"),

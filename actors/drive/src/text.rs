@@ -79,6 +79,25 @@ pub fn error(text: &str) -> String {
     line(text, 300)
 }
 
+/// On Windows a drive's path is kept in the `\\?\` form, in which long paths and names such as `aux.txt` work. People
+/// know it as `C:\Office` or `\\server\share`.
+pub fn plain_paths(text: &str) -> String {
+    if cfg!(windows) { text.replace(r"\\?\UNC\", r"\\").replace(r"\\?\", "") } else { text.into() }
+}
+
+/// An argument as it can be pasted into a shell, whatever a file's name holds.
+pub fn quoted(argument: &str) -> String {
+    let argument = plain_paths(argument);
+    let is_plain = |c: char| c.is_alphanumeric() || "/._-:".contains(c) || c == std::path::MAIN_SEPARATOR;
+    if !argument.is_empty() && argument.chars().all(is_plain) {
+        argument
+    } else if argument.contains(['"', '$', '`', '!']) || (cfg!(unix) && argument.contains('\\')) {
+        format!("'{}'", argument.replace('\'', if cfg!(unix) { r"'\''" } else { "''" }))
+    } else {
+        format!("\"{argument}\"")
+    }
+}
+
 /// The form in which two names are compared: trimmed, composed and lower-cased.
 pub fn fold(text: &str) -> String {
     let text = text.trim();

@@ -7,7 +7,8 @@ use agent::{Remark, Report};
 use anstyle::{AnsiColor, Style};
 use answer::PROGRAM;
 use drive::Record;
-use drive::text::{clean, count};
+pub use drive::text::quoted;
+use drive::text::{clean, count, plain_paths};
 pub use office::local;
 use office::settings::{Options, TargetKind};
 use serde::Serialize;
@@ -130,12 +131,6 @@ pub fn aside(line: &str) {
     let _ = writeln!(anstream::stderr(), "{}", plain_paths(line));
 }
 
-/// On Windows a drive's path is kept in the `\\?\` form, in which long paths and names such as `aux.txt` work. People
-/// know it as `C:\Office` or `\\server\share`.
-fn plain_paths(text: &str) -> String {
-    if cfg!(windows) { text.replace(r"\\?\UNC\", r"\\").replace(r"\\?\", "") } else { text.into() }
-}
-
 /// "512 bytes", "3.4 MB".
 pub fn size(bytes: u64) -> String {
     let unit = [("GB", 1e9), ("MB", 1e6), ("kB", 1e3)].into_iter().find(|(_, one)| bytes as f64 >= *one);
@@ -175,15 +170,4 @@ pub fn table<const N: usize>(heading: [&str; N], rows: impl IntoIterator<Item = 
         format!("{style}{}{style:#}\n", cells.collect::<String>().trim_end())
     };
     rows.iter().map(line).collect()
-}
-
-/// An argument as it can be pasted into a shell, whatever a file's name holds.
-pub fn quoted(argument: &str) -> String {
-    if !argument.is_empty() && argument.chars().all(|c| c.is_alphanumeric() || "/._-:".contains(c)) {
-        argument.into()
-    } else if argument.contains(['"', '$', '`', '!']) || (cfg!(unix) && argument.contains('\\')) {
-        format!("'{}'", argument.replace('\'', if cfg!(unix) { r"'\''" } else { "''" }))
-    } else {
-        format!("\"{argument}\"")
-    }
 }

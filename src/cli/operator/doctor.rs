@@ -136,7 +136,7 @@ fn ocr(checkup: &mut Checkup, settings: &Settings) {
         false => checkup.note(
             "ocr",
             "Without tesseract on PATH, scans are judged by their names.",
-            "Run `apt install tesseract-ocr`, or `brew install tesseract`.",
+            "Run `apt install tesseract-ocr` or `brew install tesseract`. For Windows, see docs/install.md.",
         ),
     }
 }

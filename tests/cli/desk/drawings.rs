@@ -119,8 +119,11 @@ fn no_file_runs_as_a_page_and_every_page_of_a_document_is_shown() {
         .file("Sales/a.html", "<script>alert(1)</script>")
         .file("Sales/b.pdf", "<svg onload=alert(1)>")
         .file("Sales/torn.pdf", "%PDF-1.4 torn");
-    share
-        .file("Sales/<i>&\"three.pdf", saved(pdf(&[&saying("one"), &saying("two"), &saying("three")], None)));
+    let (name, three) = match cfg!(windows) {
+        true => ("Sales/&'three.pdf", "Sales/%26%27three.pdf"),
+        false => ("Sales/<i>&\"three.pdf", "Sales/%3Ci%3E%26%22three.pdf"),
+    };
+    share.file(name, saved(pdf(&[&saying("one"), &saying("two"), &saying("three")], None)));
     #[cfg(unix)]
     std::os::unix::fs::symlink(share.user.path("state/accounts.json"), share.root.join("Sales/link.txt"))
         .unwrap();
@@ -142,7 +145,6 @@ fn no_file_runs_as_a_page_and_every_page_of_a_document_is_shown() {
     has(&finn.page("/view/Sales/torn.pdf"), "it is damaged");
     has(&finn.page("/picture/Sales/torn.pdf"), "it is damaged");
 
-    let three = "Sales/%3Ci%3E%26%22three.pdf";
     has(&finn.page(&format!("/view/{three}")), "Page 3 of 3");
     lacks(&finn.page("/search?q=three"), "<i>");
     let reply = finn.get(&format!("/picture/{three}?view=thumbnail")).send().unwrap();

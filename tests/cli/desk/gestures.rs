@@ -16,7 +16,8 @@ fn asked(files: &[&str]) -> Share {
 
 #[test]
 fn a_repeated_request_gets_its_first_result_and_another_persons_finds_it_answered() {
-    let share = asked(&["A/scan.bin", "B/scan.bin", "line\nbreak & more.bin"]);
+    let odd = if cfg!(windows) { "line & more.bin" } else { "line\nbreak & more.bin" };
+    let share = asked(&["A/scan.bin", "B/scan.bin", odd]);
     let desk = Desk::start(&share, &[]);
     let (finn, cora) = (desk.sign_in("finn"), desk.sign_in("cora"));
     let form = |person: &super::client::Person| {

@@ -11,6 +11,9 @@ use windows_sys::Win32::Storage::FileSystem::{FILE_SHARE_READ, MOVEFILE_WRITE_TH
 
 use crate::volume::{FileSystem, Meta, Method, Writers, not_regular};
 
+/// In UTF-16 units.
+const LONGEST_NAME: usize = 255;
+
 /// Sharing with readers only makes this fail while another program has the file open for writing.
 pub fn open(path: &Path) -> io::Result<File> {
     // The flag that opens a link itself would also bypass deduplication and cloud placeholders.
@@ -31,6 +34,10 @@ pub fn set_access(_: &File, _: &Meta) -> io::Result<()> {
 
 /// Without `MOVEFILE_REPLACE_EXISTING` and `MOVEFILE_COPY_ALLOWED`, so it neither replaces nor copies.
 pub fn rename(from: &Path, to: &Path) -> io::Result<()> {
+    // The system may answer that the path was not found, which would pass for a folder that has gone.
+    if to.file_name().is_some_and(|name| name.encode_wide().count() > LONGEST_NAME) {
+        return Err(ErrorKind::InvalidFilename.into());
+    }
     let wide = |path: &Path| path.as_os_str().encode_wide().chain([0]).collect::<Vec<u16>>();
     let (from, to) = (wide(from), wide(to));
     // SAFETY: both buffers end in a zero and outlive the call, which keeps neither.

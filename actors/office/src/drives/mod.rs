@@ -9,7 +9,7 @@ mod sight;
 use std::collections::{BTreeSet, HashSet};
 use std::path::Path;
 
-use drive::text::label;
+use drive::text::{label, plain_paths, quoted};
 use folder::volume::Meta;
 use folder::{Anchor, RealVolume, Volume, not_there};
 use guard::approvals::{Ledger, Preset, Ruling};
@@ -218,36 +218,38 @@ impl<'a> Here<'a> {
             "this is not the folder that was there before, and looks like a bare mount point",
         );
         let link = format!(
-            "If it is the drive after all, say so with `files-agent --root {:?} drives link`. \
+            "If it is the drive after all, say so with `files-agent --root {} drives link`. \
              If it is a new drive, add --new.",
-            self.root
+            quoted(&self.root)
         );
         Error { hint: format!("{} {link}", error.hint), ..error }
     }
 
     fn overlapping(&self, entry: &Entry) -> Error {
-        let root = &self.root;
+        let root = quoted(&self.root);
         Error::new(
             Code::WrongDrive,
             format!(
                 "{} shares files with the drive at {}, whose deny presets would not hold here.",
-                label(root),
+                label(&self.root),
                 label(&entry.root)
             ),
-            format!(
-                "Use that root, or accept this one with `files-agent --root {root:?} drives link --new`."
-            ),
+            format!("Use that root, or accept this one with `files-agent --root {root} drives link --new`."),
         )
     }
 
     fn in_doubt(&self, entry: &Entry, why: &str) -> Error {
-        let (root, known) = (&self.root, &entry.history);
+        let (root, known) = (quoted(&self.root), quoted(&entry.history));
         Error::new(
             Code::WrongDrive,
-            format!("{} may be the drive that is known here as {}: {why}.", label(root), label(known)),
             format!(
-                "If it is, keep its undo, questions and presets with `files-agent --root {root:?} drives link {known:?}`. \
-                 If it is a copy or another drive, use `files-agent --root {root:?} drives link --new`."
+                "{} may be the drive that is known here as {}: {why}.",
+                label(&self.root),
+                label(&entry.history)
+            ),
+            format!(
+                "If it is, keep its undo, questions and presets with `files-agent --root {root} drives link {known}`. \
+                 If it is a copy or another drive, use `files-agent --root {root} drives link --new`."
             ),
         )
     }
@@ -307,10 +309,9 @@ pub fn link(store: &Store, root: &Path, link: &Link) -> Result<String> {
         let history = match link {
             Link::New => here.fresh_name(&known),
             Link::To(name) => {
-                let bare = name.trim_end_matches(['/', '\\']);
-                let named =
-                    known.iter().find(|entry| [name.as_str(), bare].contains(&entry.history.as_str()));
-                let found = named.or_else(|| known.iter().rfind(|entry| entry.root == bare));
+                let bare = |path: &str| plain_paths(path).trim_end_matches(['/', '\\']).to_owned();
+                let named = known.iter().find(|entry| bare(&entry.history) == bare(name));
+                let found = named.or_else(|| known.iter().rfind(|entry| bare(&entry.root) == bare(name)));
                 found
                     .ok_or_else(|| unknown(format!("No drive is known here as {}.", label(name))))?
                     .history
