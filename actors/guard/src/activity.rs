@@ -1,18 +1,17 @@
 //! What a drive's journal says, for people who only look. It waits for no run and adds no line.
 
-use std::collections::{BTreeSet, HashMap};
-use std::io::ErrorKind;
-use std::path::{Path, PathBuf};
+use std::collections::HashMap;
+use std::path::PathBuf;
 
 use drive::record::sending::Release;
-use drive::{FileId, RunId, Stamp, text};
+use drive::{FileId, RunId, text};
 use jiff::Timestamp;
 use serde::Serialize;
-use store::{Store, storage_error};
+use store::Store;
 use supervision::{Error, Result};
 
 use crate::history::{Dismissal, Step};
-use crate::{Asked, Author, Setup, journal};
+use crate::{Asked, Author, Setup, journal, lock};
 
 #[derive(Clone, Debug)]
 pub struct Activity {
@@ -98,7 +97,7 @@ impl Activity {
         Ok(Self {
             moves: filed.collect(),
             unsettled: history.open().len(),
-            locked: is_locked(store, &path),
+            locked: store.disk.is_locked(&lock::beside(&path)),
             damage: history.damage.error(store),
             journal: path,
             asked: history.asked.into_values().collect(),
@@ -106,13 +105,6 @@ impl Activity {
             dismissals: history.dismissals,
         })
     }
-}
-
-fn is_locked(store: &Store, journal: &Path) -> bool {
-    // Trying a lock makes its file, so one that is not there is left alone.
-    let lock = crate::lock::beside(journal);
-    !store.disk.read(&lock).is_err_and(|cause| cause.kind() == ErrorKind::NotFound)
-        && store.disk.try_lock(&lock).is_ok_and(|lock| lock.is_none())
 }
 
 /// As [`Activity`] without the moves, so that a long journal need not be parsed whole.
@@ -131,51 +123,8 @@ impl Outline {
         Ok(Self {
             open_questions: crate::inbox::open(&setup.reader, &history).await?.len(),
             unsettled: history.open().len(),
-            locked: is_locked(&setup.store, &history.damage.journal),
+            locked: setup.store.disk.is_locked(&lock::beside(&history.damage.journal)),
             damage: history.damage.error(&setup.store),
-        })
-    }
-}
-
-/// The name of every drive that has a journal.
-pub fn drives(store: &Store) -> Result<Vec<String>> {
-    let folder = store.journals();
-    let paths =
-        store.disk.list(&folder).map_err(|cause| storage_error("list the journals in", &folder, &cause))?;
-    let journals = paths.iter().filter(|path| path.extension().is_some_and(|extension| extension == "jsonl"));
-    Ok(journals.filter_map(|path| journal::drive_of(store, path)).collect())
-}
-
-/// The files that a history expects on its drive, by which the drive can be recognised.
-#[derive(Clone, Debug, Default)]
-pub struct Footprint {
-    /// Where moves that can be undone have left files, and the files that people dismissed. Oldest first.
-    pub decided: Vec<(FileId, Stamp)>,
-    /// The files of questions. The next tidy would ask them again.
-    pub asked: Vec<(FileId, Stamp)>,
-    /// The top folders that those moves left and entered.
-    pub folders: BTreeSet<String>,
-    /// Whether the journal holds anything at all.
-    pub exists: bool,
-}
-
-impl Footprint {
-    pub fn read(store: &Store, drive: &str) -> Result<Self> {
-        let history = journal::read(store, &journal::path(store, drive))?;
-        let dismissed = history.dismissed.iter().map(|(file, stamp)| (file.clone(), stamp.clone()));
-        let moves = Vec::from_iter(history.undoable().into_iter().filter_map(|step| step.as_move()));
-        let ends = moves.iter().flat_map(|step| [step.file.clone(), step.moved_id()]);
-        let asked = history
-            .asked
-            .iter()
-            .filter_map(|(file, asked)| Some((file.clone(), asked.question.ticket.as_ref()?.stamp.clone())));
-        Ok(Self {
-            decided: dismissed
-                .chain(moves.iter().map(|step| (step.moved_id(), step.expect.clone())))
-                .collect(),
-            asked: asked.collect(),
-            folders: ends.filter_map(|id| Some(id.as_str().split_once('/')?.0.into())).collect(),
-            exists: !history.callers.is_empty() || !history.damage.lines.is_empty(),
         })
     }
 }

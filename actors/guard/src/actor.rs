@@ -71,8 +71,7 @@ impl Shared {
             error.type = tracing::field::Empty,
         );
         let served = matches!(caller, Caller::Client(_));
-        // A server's run lasts for days, so each of its writes can be undone by itself.
-        let run = if served { format!("{}.{key}", setup.run).into() } else { setup.run.clone() };
+        let run = if served { setup.run.of_call(key) } else { setup.run.clone() };
         let (damage, approver) = Default::default();
         let visit = Visit { setup, writer: &self.writer, caller, run: &run, damage, approver };
         let mut done = Done::default();

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use drive::{StepKey, text};
-use serde::Deserialize;
+use events::{Announced, Event};
 use store::Store;
 use supervision::{Code, Error};
 
@@ -50,24 +50,17 @@ fn listed(total: usize, items: impl Iterator<Item = String>) -> String {
 
 /// The run's log announced the same write, so it may still say what that was.
 fn named_in_log(store: &Store, StepKey { run, step }: &StepKey) -> String {
-    #[derive(Deserialize)]
-    struct Announced {
-        step: u64,
-        effects: Vec<Brief>,
-    }
-    #[derive(Deserialize)]
-    struct Brief {
-        file: String,
-        to: String,
-    }
     let log = store.disk.read(&store.run_log(&text::name(run.as_str()))).unwrap_or_default();
-    let mut batches =
-        log.split(|byte| *byte == b'\n').filter_map(|line| serde_json::from_slice::<Announced>(line).ok());
-    let found =
-        batches.find_map(|batch| batch.effects.into_iter().nth(step.checked_sub(batch.step)? as usize));
-    let what = found.map_or_else(
-        || format!("write {}", step.saturating_add(1)),
-        |Brief { file, to }| format!("the move of {} to {}", text::label(&file), text::label(&to)),
-    );
+    let mut lines = log.split(|byte| *byte == b'\n').filter_map(|line| serde_json::from_slice(line).ok());
+    let announced = lines.find_map(|line| {
+        let Event::WriteIntent(batch) = Event::read(&line) else { return None };
+        batch.effects.into_iter().nth(step.checked_sub(batch.step?)? as usize)
+    });
+    let what = match announced {
+        Some(Announced::Move { file, to, .. }) => {
+            format!("the move of {} to {}", text::label(file.as_str()), text::label(&to))
+        }
+        _ => format!("write {}", step.saturating_add(1)),
+    };
     format!("{what} by run {}", text::name(run.as_str()))
 }

@@ -13,6 +13,7 @@ use crate::journal::Recall;
 use crate::pen::Pen;
 use crate::policy::mode_permits;
 use crate::proposal::{self, Proposal};
+use crate::triage::Recalled;
 use crate::visit::Visit;
 use crate::{
     APPLY_PLAN, Call, Caller, Done, Subject, gate, inbox, packs, paging, plans, records, triage, undo,
@@ -95,7 +96,7 @@ impl Visit<'_> {
             }
             Call::Skill(request) => {
                 let past = match request {
-                    Request::Evaluate { .. } => self.history()?.past(),
+                    Request::Evaluate { .. } => Recalled::read(self).await?.past,
                     Request::Show { .. } | Request::ShowFile { .. } | Request::RecentActivity { .. } => {
                         Past { moves: self.history()?.moves(), ..Past::default() }
                     }
@@ -161,9 +162,9 @@ impl Visit<'_> {
             policy.applies_triage && !matches!(request, Request::TriageFolder { preview: Some(true), .. });
         if applies && mode_permits(policy.mode, APPLY_PLAN, Reach::Planned).is_ok() && !self.may_prompt() {
             // Nobody will be asked, so the locks can come first, and the plan is made from what an earlier run left.
-            let mut pen = Pen::take(self, done, Recall::Nothing).await?;
+            let (recalled, mut pen) = Recalled::with_pen(self, done).await?;
             let result = async {
-                let plan = triage::plan(self, request, pen.done).await?;
+                let plan = triage::plan_from(recalled, self, request, pen.done).await?;
                 let Some(proposal) = self.offer(plan, applies, pen.done).await? else { return Ok(()) };
                 proposal.carry_out(&mut pen).await
             };

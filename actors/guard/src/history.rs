@@ -3,10 +3,9 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::time::Duration;
 
-use drive::{Effect, FileId, FolderId, Move, Outcome, RunId, Stamp, StepKey};
+use drive::{Effect, FileId, Move, Outcome, RunId, Stamp, StepKey};
 use jiff::{SignedDuration, Timestamp};
-use serde::{Deserialize, Serialize};
-use skills::{Landed, Past};
+use skills::{Filings, Landed};
 
 use crate::damage::Damage;
 use crate::entry::{Asked, Author, Entry};
@@ -60,20 +59,6 @@ pub struct Dismissal {
     pub by: Author,
 }
 
-/// What the moves on a disk add up to. The fields mean what those of [`Past`] do.
-#[derive(Clone, Default, Serialize, Deserialize)]
-pub(crate) struct Filings {
-    filed: HashSet<FileId>,
-    made: HashSet<FolderId>,
-    moved_from: HashMap<FileId, Vec<(FileId, Stamp)>>,
-}
-
-/// A server files each write under `<run>.<n>`, and its tenth comes after its ninth.
-fn in_order(run: &RunId) -> (&str, u64) {
-    let numbered = run.as_str().split_once('.').and_then(|(server, call)| Some((server, call.parse().ok()?)));
-    numbered.unwrap_or((run.as_str(), 0))
-}
-
 #[derive(Default)]
 pub(crate) struct History {
     steps: Vec<Step>,
@@ -114,7 +99,7 @@ impl History {
 
     /// Whether it has every step of this run, and of those that a server made under it.
     pub fn covers(&self, run: &RunId) -> bool {
-        self.left_out_to.as_ref().is_none_or(|latest| in_order(run) > in_order(latest))
+        self.left_out_to.as_ref().is_none_or(|latest| run.in_order() > latest.in_order())
     }
 
     /// The greatest run id, if nothing is damaged and no step has anything left to learn.
@@ -123,7 +108,7 @@ impl History {
             && !self.steps.iter().any(Step::unknown)
             && self.missing(now).is_empty();
         let runs = self.callers.keys().chain(self.steps.iter().map(|step| &step.key.run));
-        runs.chain(&self.left_out_to).max_by_key(|run| in_order(run)).filter(|_| is_settled)
+        runs.chain(&self.left_out_to).max_by_key(|run| run.in_order()).filter(|_| is_settled)
     }
 
     /// False for an outcome whose intent is not there.
@@ -230,32 +215,29 @@ impl History {
             .collect()
     }
 
-    pub fn past(&self) -> Past {
-        let Filings { filed, made, moved_from } = self.filings();
-        Past { filed, made, moved_from, dismissed: self.dismissed.clone(), ..Past::default() }
-    }
-
-    /// A row carries its own note, so only moves on a disk are remembered here.
+    /// A row carries its own note, so only moves on a disk are remembered here. Those of a part that is left out are
+    /// there only if they were asked for.
     pub fn filings(&self) -> Filings {
-        let mut past = self.filed_before.clone();
+        let mut filings = self.filed_before.clone();
         let by_rule = self.steps.iter().filter_map(Step::as_move).filter(|step| !step.terms.by_person);
-        past.made.extend(by_rule.flat_map(|step| step.terms.creates.iter().cloned()));
+        filings.made.extend(by_rule.flat_map(|step| step.terms.creates.iter().cloned()));
         let landed = self.steps.iter().filter(|step| step.landed()).filter_map(Step::as_move);
         for step in landed.filter(|step| matches!(step.expect, Stamp::Disk { .. })) {
-            past.filed.remove(&step.file);
+            filings.filed.remove(&step.file);
             if step.terms.reverses || step.terms.by_person {
-                past.filed.remove(&step.moved_id());
+                filings.filed.remove(&step.moved_id());
             } else {
-                past.filed.insert(step.moved_id());
+                filings.filed.insert(step.moved_id());
             }
             if !step.terms.reverses {
-                past.moved_from
+                filings
+                    .moved_from
                     .entry(step.file.clone())
                     .or_default()
                     .push((step.moved_id(), step.expect.clone()));
             }
         }
-        past
+        filings
     }
 
     pub fn landed(&self) -> impl Iterator<Item = &Step> {

@@ -12,6 +12,7 @@ mod damage;
 mod dispatch;
 mod entry;
 mod escalate;
+mod footprint;
 mod gate;
 mod history;
 mod inbox;
@@ -30,13 +31,14 @@ mod triage;
 mod undo;
 mod visit;
 
-pub use activity::{Activity, Filed, Footprint, Outline, drives};
+pub use activity::{Activity, Filed, Outline};
 pub use actor::Guard;
 pub use call::{
     APPLY_PLAN, APPROVAL_STATUS, Call, Caller, Done, MOVE_FILE, OPEN_QUESTIONS, UNDO_RUN, UndoTarget,
     WRITE_TOOLS,
 };
 pub use entry::{Asked, Author};
+pub use footprint::{Footprint, drives};
 pub use history::Dismissal;
 pub use inbox::standing;
 pub use policy::{Mode, Policy, Scoped};

@@ -94,6 +94,7 @@ impl<'a> Pen<'a> {
                 .log(&self.setup.trace)
                 .await?;
             for ((_, outcome), finished) in half_done.into_iter().zip(finished) {
+                self.done.writes += u64::from(Fate::from(&finished).counts());
                 *outcome = finished;
             }
         }

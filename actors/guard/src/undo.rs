@@ -49,15 +49,6 @@ async fn propose_from(
     }
 }
 
-/// A server's run files each write under `<run>.<n>`, and undoing the run covers them all.
-fn belongs_to(step: &Step, run: &RunId) -> bool {
-    step.key
-        .run
-        .as_str()
-        .strip_prefix(run.as_str())
-        .is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
-}
-
 fn is_named(step: &Move, file: &str) -> bool {
     let moved = step.moved_id();
     [step.file.as_str(), moved.as_str(), path::split(moved.as_str()).1, &step.name]
@@ -95,7 +86,7 @@ fn reversals(
             last.ok_or_else(|| nothing(String::new()))?.key.run.clone()
         }
     };
-    steps.retain(|step| belongs_to(step, &run));
+    steps.retain(|step| step.key.run.is_part_of(&run));
     if steps.is_empty() {
         return Err(nothing(format!(" by run {}", name(run.as_str()))));
     }

@@ -29,7 +29,7 @@ pub struct Pruned {
 pub fn prune(store: &Store, cutoff: SystemTime, preview: bool) -> Result<Pruned> {
     let requests = Ledger::read(store)?.requests;
     let waiting = Vec::from_iter(requests.iter().filter(|it| it.expires_at > jiff::Timestamp::now()));
-    let held_runs: BTreeSet<_> = waiting.iter().map(|it| it.run.as_str()).collect();
+    let held_runs: BTreeSet<_> = waiting.iter().map(|it| it.run.without_call()).collect();
     let held_plans: BTreeSet<_> =
         waiting.iter().filter_map(|it| it.subject.arguments["plan"].as_str()).collect();
     // What a damaged journal has lost, only the logs can still tell.
@@ -38,8 +38,7 @@ pub fn prune(store: &Store, cutoff: SystemTime, preview: bool) -> Result<Pruned>
 
     let mut pruned = Pruned::default();
     for (run, log) in older(store, &store.runs(), "jsonl", cutoff)? {
-        let is_held = held_runs.iter().any(|held| held.split('.').next() == Some(&run));
-        if needs_all_logs || is_held || Head::is_live(store, &run) {
+        if needs_all_logs || held_runs.contains(run.as_str()) || Head::is_live(store, &run) {
             pruned.kept += 1;
             continue;
         }

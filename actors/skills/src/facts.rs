@@ -69,9 +69,9 @@ impl<'a> Facts<'a> {
         let seat = drive.seat.as_ref().map(|seat| seat.id.as_str());
         let (tidied, covered) = Default::default();
         let mut adrift = HashMap::<_, Vec<_>>::new();
-        for (id, stamp) in context.past.moved_from.values().flatten() {
+        for (id, stamp) in context.past.filings.moved_from.values().flatten() {
             let (folder, name) = path::split(id.as_str());
-            if folders.get(&folder.into()).is_none() && context.past.filed.contains(id) {
+            if folders.get(&folder.into()).is_none() && context.past.filings.filed.contains(id) {
                 adrift.entry(name).or_default().push(stamp);
             }
         }
@@ -130,7 +130,7 @@ impl<'a> Facts<'a> {
     /// Whether we filed it on a folder drive, and no person has confirmed that.
     pub fn is_unconfirmed(&self, file: &File) -> bool {
         let stamps = self.adrift.get(path::split(file.id.as_str()).1);
-        self.context.past.filed.contains(&file.id)
+        self.context.past.filings.filed.contains(&file.id)
             || stamps.is_some_and(|stamps| stamps.contains(&&file.stamp()))
     }
 
@@ -193,7 +193,7 @@ impl<'a> Facts<'a> {
     /// A folder that we made is no evidence until a person files there, or what a run files would depend on
     /// how far an earlier one got.
     fn forget_our_folders(&mut self) {
-        let (mut ours, mut seen) = (self.context.past.made.clone(), HashSet::new());
+        let (mut ours, mut seen) = (self.context.past.filings.made.clone(), HashSet::new());
         let files = if ours.is_empty() { &[][..] } else { &self.listing.files };
         for folder in
             files.iter().filter_map(|file| self.voting_from(file)).filter(|one| seen.insert(&one.id))

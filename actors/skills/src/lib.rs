@@ -31,7 +31,7 @@ mod triage;
 use std::collections::{HashMap, HashSet};
 
 use drive::{Escalation, FileId, FolderId, Move, Record, RunId, Scope, Stamp};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 pub use access::app_in;
@@ -61,6 +61,18 @@ pub struct Context {
 /// What the journal of a folder drive knows, since a file there carries no note of ours.
 #[derive(Clone, Debug, Default)]
 pub struct Past {
+    pub filings: Filings,
+    /// Files that a person told us to stop asking about.
+    pub dismissed: HashMap<FileId, Stamp>,
+    /// Oldest first. Filled in only for the skills that tell of them.
+    pub moves: Vec<Landed>,
+    /// Filled in only for holders and a release.
+    pub packs: Packs,
+}
+
+/// What the moves on a disk add up to.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Filings {
     /// Where files lie that we filed and no person has confirmed. They are no evidence.
     pub filed: HashSet<FileId>,
     /// Folders that we set out to make for a house rule or a series. They are no evidence until a person files there.
@@ -68,12 +80,6 @@ pub struct Past {
     /// Each place that we moved a file from, with where it went and its stamp. The same file in that
     /// place again was brought back, by an undo or by hand.
     pub moved_from: HashMap<FileId, Vec<(FileId, Stamp)>>,
-    /// Files that a person told us to stop asking about.
-    pub dismissed: HashMap<FileId, Stamp>,
-    /// Oldest first. Filled in only for the skills that tell of them.
-    pub moves: Vec<Landed>,
-    /// Filled in only for holders and a release.
-    pub packs: Packs,
 }
 
 /// A move that the drive confirmed.

@@ -11,6 +11,10 @@ pub trait Disk: Send + Sync {
     fn stream(&self, path: &Path) -> io::Result<Box<dyn Read>> {
         Ok(Box::new(io::Cursor::new(self.read(path)?)))
     }
+    /// In bytes.
+    fn length(&self, path: &Path) -> io::Result<u64> {
+        Ok(self.read(path)?.len() as u64)
+    }
     /// The entries of a folder, sorted. A missing folder has none.
     fn list(&self, folder: &Path) -> io::Result<Vec<PathBuf>>;
     /// Opens a file to add to its end, creating it if need be.
@@ -19,6 +23,11 @@ pub trait Disk: Send + Sync {
     fn put(&self, path: &Path, bytes: &[u8], durable: bool) -> io::Result<()>;
     /// Takes an exclusive lock that ends with the process, or gives `None` if another holder has it.
     fn try_lock(&self, path: &Path) -> io::Result<Option<Lock>>;
+    /// Whether anybody holds that lock now. Trying a lock makes its file, so one that is not there is left alone.
+    fn is_locked(&self, path: &Path) -> bool {
+        !self.length(path).is_err_and(|cause| cause.kind() == io::ErrorKind::NotFound)
+            && self.try_lock(path).is_ok_and(|lock| lock.is_none())
+    }
 }
 
 pub type Lock = Box<dyn Send + Sync>;
@@ -38,6 +47,10 @@ impl Disk for RealDisk {
 
     fn stream(&self, path: &Path) -> io::Result<Box<dyn Read>> {
         Ok(Box::new(File::open(path)?))
+    }
+
+    fn length(&self, path: &Path) -> io::Result<u64> {
+        Ok(fs::metadata(path)?.len())
     }
 
     fn list(&self, folder: &Path) -> io::Result<Vec<PathBuf>> {

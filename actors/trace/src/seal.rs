@@ -133,9 +133,7 @@ impl Head {
     }
 
     pub fn is_live(store: &Store, run: &str) -> bool {
-        let path = Self::live_path(store, run);
-        let exists = !store.disk.read(&path).is_err_and(|cause| cause.kind() == io::ErrorKind::NotFound);
-        exists && store.disk.try_lock(&path).is_ok_and(|lock| lock.is_none())
+        store.disk.is_locked(&Self::live_path(store, run))
     }
 
     /// Turns a JSON object that lacks its closing brace into the next line of the log.

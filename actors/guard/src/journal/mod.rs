@@ -13,6 +13,7 @@ use serde::de::IgnoredAny;
 use store::{Lock, Log, Store, storage_error};
 use supervision::{Code, Error, Result};
 
+use self::settled::Summary;
 pub(crate) use self::settled::{for_planning, lately};
 use crate::entry::{Author, Entry, FORMAT};
 use crate::history::History;
@@ -113,6 +114,8 @@ fn stops_short(line: &[u8]) -> bool {
 #[derive(Clone, Copy)]
 pub(crate) enum Recall<'a> {
     Nothing,
+    /// What all runs filed, to plan from.
+    Filings,
     /// This run's, and those of all later runs.
     Since(&'a RunId),
     Everything,
@@ -132,8 +135,9 @@ impl Journal {
         let (store, path) = (&setup.store, path(&setup.store, &setup.journal));
         let lock = crate::lock::wait_for(store, &path, "this drive's journal").await?;
         let history = match recall {
-            Recall::Nothing => settled::since(setup, &[run]).await?,
-            Recall::Since(earlier) => settled::since(setup, &[run, earlier]).await?,
+            Recall::Nothing => settled::since(setup, Summary::Questions, &[run]).await?,
+            Recall::Filings => settled::since(setup, Summary::WithFilings, &[run]).await?,
+            Recall::Since(earlier) => settled::since(setup, Summary::Questions, &[run, earlier]).await?,
             Recall::Everything => read(store, &path)?,
         };
         let log =

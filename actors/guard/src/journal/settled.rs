@@ -5,27 +5,28 @@
 //! Held by `a_long_journal_answers_alike_with_its_summary_and_without`.
 
 use std::collections::HashMap;
-use std::io::{self, Read};
+use std::io::Read;
 use std::path::Path;
 
 use drive::{FileId, RunId, Stamp};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
+use skills::Filings;
 use store::Store;
 use supervision::Result;
 
 use crate::Setup;
 use crate::entry::Asked;
-use crate::history::{Filings, History};
+use crate::history::History;
 use crate::journal::{self, Lines};
 
 /// At least this much of the end is always parsed, and the summary moves on by no less.
-const TAIL_BYTES: usize = 128 * 1024;
+const TAIL_BYTES: usize = 32 * 1024;
 const BEGINS_A_RUN: &[u8] = b"\n{\"kind\":\"begin\"";
 
 /// What a summary holds. That of a long journal's filings is large, and only planning needs it.
 #[derive(Clone, Copy, PartialEq)]
-enum Summary {
+pub(super) enum Summary {
     Questions,
     WithFilings,
 }
@@ -69,7 +70,9 @@ pub(crate) async fn for_planning(setup: &Setup) -> Result<History> {
 
 async fn summed_up(setup: &Setup, summary: Summary) -> Result<History> {
     let (store, path) = (&setup.store, journal::path(&setup.store, &setup.journal));
-    let Some(index) = setup.index.as_ref().filter(|_| is_long(store, &path)) else {
+    // A shorter journal has no summary, so the index need not be opened for it.
+    let is_long = || store.disk.length(&path).is_ok_and(|bytes| bytes >= 2 * TAIL_BYTES as u64);
+    let Some(index) = setup.index.as_ref().filter(|_| is_long()) else {
         return journal::read(store, &path);
     };
     let resumed = index.note(summary.note()).await.and_then(|note| Resumed::from_note(&note, store, &path));
@@ -89,17 +92,9 @@ async fn summed_up(setup: &Setup, summary: Summary) -> Result<History> {
     Ok(history)
 }
 
-/// A shorter journal has no summary, so the index need not be opened for it.
-fn is_long(store: &Store, path: &Path) -> bool {
-    let least = 2 * TAIL_BYTES as u64;
-    let read =
-        store.disk.stream(path).and_then(|journal| io::copy(&mut journal.take(least), &mut io::sink()));
-    read.is_ok_and(|bytes| bytes == least)
-}
-
-/// As [`lately`], with every step of these runs and of all later ones.
-pub(super) async fn since(setup: &Setup, runs: &[&RunId]) -> Result<History> {
-    let history = lately(setup).await?;
+/// The summary, with every step of these runs and of all later ones.
+pub(super) async fn since(setup: &Setup, summary: Summary, runs: &[&RunId]) -> Result<History> {
+    let history = summed_up(setup, summary).await?;
     if runs.iter().all(|run| history.covers(run)) {
         Ok(history)
     } else {

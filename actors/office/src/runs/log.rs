@@ -68,7 +68,8 @@ fn resolve(store: &Store, name: &str) -> Result<String> {
             .map(|last| last.run)
             .ok_or_else(|| missing("No run that did a job has a log here.".into()));
     }
-    let prefix = name.rsplit_once('.').filter(|(_, n)| n.parse::<u64>().is_ok()).map_or(name, |(run, _)| run);
+    let given = drive::RunId::from(name);
+    let prefix = given.without_call();
     let mut ids = summary::ids(store)?;
     ids.retain(|id| !prefix.is_empty() && id.starts_with(prefix));
     match &ids[..] {

@@ -68,10 +68,13 @@ pub(crate) async fn evaluate(
         let fold: Vec<_> = hidden.iter().skip(fold).step_by(FOLDS).collect();
         let mut context: Context = facts.context.clone();
         // What we filed ourselves is no evidence, which hides these from every signal.
-        context.past.filed.extend(fold.iter().map(|it| it.filed.id.clone()));
+        context.past.filings.filed.extend(fold.iter().map(|it| it.filed.id.clone()));
         let facts = Facts::new(drive, facts.rules, &context);
-        let rest =
-            examples.iter().copied().zip(&read).filter(|(file, _)| !context.past.filed.contains(&file.id));
+        let rest = examples
+            .iter()
+            .copied()
+            .zip(&read)
+            .filter(|(file, _)| !context.past.filings.filed.contains(&file.id));
         let lessons = Lessons::new(&facts, rest);
         for (it, to) in fold.iter().zip(destinations(&facts, &fold, &incoming, &observed, &lessons)?) {
             let to = to.inspect_err(|cause| *causes.entry(*cause).or_default() += 1).ok();

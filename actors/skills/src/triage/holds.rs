@@ -55,7 +55,7 @@ impl<'a> Decision<'a> {
     /// Our note, or the journal, says that we filed it before and somebody brought it back.
     pub fn hold_if_returned(&mut self, facts: &Facts) {
         let Tier::Move(folder) = self.tier else { return };
-        let mut earlier = facts.context.past.moved_from.get(&self.file.id).into_iter().flatten();
+        let mut earlier = facts.context.past.filings.moved_from.get(&self.file.id).into_iter().flatten();
         if row(self.file).description.contains(NOTE_MARK)
             || earlier.any(|(_, stamp)| *stamp == self.file.stamp())
         {

@@ -64,11 +64,12 @@ fn revision<'a>(before: &[Word], word: &Word, text: &'a str, is_further: bool) -
     let label = if is_announced || is_added {
         text
     } else {
-        let (_, label) = text.split_at_checked(3).filter(|(start, _)| start.eq_ignore_ascii_case("rev"))?;
-        // As in "Revit" and "revue".
-        let ends_a_word =
-            word.is("revs") || label.len() == 2 && label.bytes().all(|it| it.is_ascii_lowercase());
-        Some(label.trim_start_matches(['-', '.', '_'])).filter(|label| label.len() < 3 && !ends_a_word)?
+        let (rev, label) = text.split_at_checked(3).filter(|(rev, _)| rev.eq_ignore_ascii_case("rev"))?;
+        // Two letters must be set off by their case, or the whole is a word: "RevAB", but "Revit" and "REVUE".
+        let is_set_off = rev.ends_with('v') && label.starts_with(char::is_uppercase);
+        let is_two_letters = label.len() == 2 && label.bytes().all(|byte| byte.is_ascii_alphabetic());
+        let is_a_word = word.is("revs") || is_two_letters && !is_set_off;
+        Some(label.trim_start_matches(['-', '.', '_'])).filter(|label| label.len() < 3 && !is_a_word)?
     };
     let fits = (1..=LONGEST_REVISION).contains(&label.len())
         && label.bytes().all(|byte| byte.is_ascii_alphanumeric());
