@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use agent::Run;
+use events::{Event, Said};
 use office::settings::{Job, Settings};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -53,12 +54,18 @@ async fn first_call(settings: &Settings, question: &str) -> Result<Option<String
     let (mut config, store) = (settings.run_config(job)?, stage::passing_store());
     (config.store, config.caps.turns) = (store.clone(), 1);
     let report = Run::start(config).await?.ask(settings.provider()?).await;
-    let events = trace::verify(&store, &report.trace, None).map(|log| log.events).unwrap_or_default();
-    let Some(turn) = events.iter().find(|event| event["kind"] == "model_turn") else {
+    let lines = trace::verify(&store, &report.trace, None).map(|log| log.events).unwrap_or_default();
+    let turn = lines.iter().find_map(|line| match Event::read(line) {
+        Event::ModelTurn(turn) => Some(turn),
+        _ => None,
+    });
+    let Some(turn) = turn else {
         return report.error.map_or(Ok(None), Err);
     };
-    let call = platform::row::items(turn, "content").iter().find(|block| block["type"] == "tool_use");
-    Ok(call.and_then(|call| call["name"].as_str()).map(drive::text::name))
+    Ok(turn.content.into_iter().find_map(|said| match said {
+        Said::ToolUse { name, .. } => Some(name),
+        Said::Text { .. } => None,
+    }))
 }
 
 pub(crate) async fn run(app: &App<'_>, dir: Option<&Path>) -> Result<Exit> {
