@@ -43,7 +43,7 @@ impl Oracle {
         self.note_overtaken(&ran.observed.seen);
 
         let mut wrongs = self.writes(&ran);
-        wrongs.extend([self.approval(&ran), self.set(&ran)].into_iter().flatten());
+        wrongs.extend([self.unapproved_write(&ran), self.split_set(&ran)].into_iter().flatten());
         let calls = ran.observed.calls;
         wrongs.extend(
             ran.cap.filter(|cap| calls > *cap).map(|cap| format!("{calls} calls passed the cap of {cap}")),
@@ -62,10 +62,9 @@ impl Oracle {
     }
 
     /// An approval lets one run write, however that run ends.
-    fn approval(&mut self, ran: &Ran) -> Option<String> {
+    fn unapproved_write(&mut self, ran: &Ran) -> Option<String> {
         self.approvals.extend(ran.approved.iter().cloned());
-        let wrote = ran.job.needs_approval() && ran.observed.seen.iter().any(is_write);
-        let plan = ran.plan.as_ref().filter(|_| wrote)?.id();
+        let plan = ran.plan.as_ref().filter(|_| ran.job.needs_approval() && has_written(ran))?.id();
         (!self.approvals.remove(&plan)).then(|| "it wrote with no approval, or with one that was used".into())
     }
 
@@ -83,7 +82,7 @@ impl Oracle {
     }
 
     /// A run that is sure of what it did has not split the set, and one that nothing failed in has mended it.
-    fn set(&self, ran: &Ran) -> Option<String> {
+    fn split_set(&self, ran: &Ran) -> Option<String> {
         let report = ran.report().filter(|_| self.releases && layout::is_split(&ran.state))?;
         let upsets = self.runs.iter().chain([ran]).flat_map(|it| &it.upsets);
         let saves = upsets.filter(|it| matches!(it, Upset::Event(Event::RivalTakes | Event::RivalSaves, _)));
@@ -231,7 +230,7 @@ impl Oracle {
         for (at, ran) in self.runs.iter().enumerate() {
             let closed = ran.id.as_ref().and_then(|id| closed.get(id.as_str()));
             let powered = !self.runs[at..].iter().any(|later| later.lost_power);
-            let wrote = ran.observed.seen.iter().any(is_write);
+            let wrote = has_written(ran);
             let is_excused =
                 !wrote && ran.report().is_some_and(|it| it.warnings.iter().any(|it| it == Shortage::WARNING));
             if closed.is_none() && wrote {
@@ -251,8 +250,8 @@ fn landed_late(seen: &[Seen], file: &str) -> bool {
     seen.iter().any(|event| matches!(event, Seen::LandedLate(late) if late == file))
 }
 
-fn is_write(event: &Seen) -> bool {
-    matches!(event, Seen::Moved { .. } | Seen::Escalated(_) | Seen::Session)
+fn has_written(ran: &Ran) -> bool {
+    ran.observed.seen.iter().any(|it| matches!(it, Seen::Moved { .. } | Seen::Escalated(_) | Seen::Session))
 }
 
 pub fn is_uncertain(record: &Record) -> bool {

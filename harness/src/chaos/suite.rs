@@ -29,21 +29,24 @@ const DELAYS: [u32; 6] = [5, 30, 150, 400, 900, 100_000];
 
 /// A job to disturb, and the jobs that lead up to it.
 #[derive(Clone, Copy)]
-struct Scenario(&'static [Job], Job);
+struct Scenario {
+    before: &'static [Job],
+    job: Job,
+}
 
-const APPLY: Scenario = Scenario(&[Job::Plan], Job::Apply);
-const UNDO: Scenario = Scenario(&[Job::Tidy], Job::Undo);
-const RELEASE: Scenario = Scenario(&[], Job::Release);
-const UNDO_RELEASE: Scenario = Scenario(&[Job::Release], Job::Undo);
+const APPLY: Scenario = Scenario { before: &[Job::Plan], job: Job::Apply };
+const UNDO: Scenario = Scenario { before: &[Job::Tidy], job: Job::Undo };
+const RELEASE: Scenario = Scenario { before: &[], job: Job::Release };
+const UNDO_RELEASE: Scenario = Scenario { before: &[Job::Release], job: Job::Undo };
 
 impl Scenario {
     fn of(job: Job) -> Self {
         match job {
             Job::Apply => APPLY,
             Job::Undo => UNDO,
-            Job::Held => Self(&[Job::Plan], job),
-            Job::Approved => Self(&[Job::Plan, Job::Held], job),
-            _ => Self(&[], job),
+            Job::Held => Self { before: &[Job::Plan], job },
+            Job::Approved => Self { before: &[Job::Plan, Job::Held], job },
+            _ => Self { before: &[], job },
         }
     }
 
@@ -64,16 +67,16 @@ impl Scenario {
     }
 
     fn releases(self) -> bool {
-        self.1 == Job::Release || self.0.contains(&Job::Release)
+        self.job == Job::Release || self.before.contains(&Job::Release)
     }
 
     fn lead_up(self) -> Vec<Step> {
-        self.0.iter().copied().map(Step::from).collect()
+        self.before.iter().copied().map(Step::from).collect()
     }
 
     /// The job with these upsets, and then what would show the harm that they did.
     fn steps(self, upsets: Vec<Upset>) -> Vec<Step> {
-        let sequel = match (self.1, &upsets[..]) {
+        let sequel = match (self.job, &upsets[..]) {
             // The watcher's own retry meets the bare mount point.
             (job, [Upset::Event(Event::Unmount, _)]) if job.writes() => {
                 vec![Step { job: Job::Tidy, upsets: vec![Upset::Event(Event::Unmount, 1)] }]
@@ -83,7 +86,7 @@ impl Scenario {
             (Job::Release, [Upset::Die(_)]) => vec![Job::Release.into()],
             _ => Vec::new(),
         };
-        [self.lead_up(), vec![Step { job: self.1, upsets }], sequel].concat()
+        [self.lead_up(), vec![Step { job: self.job, upsets }], sequel].concat()
     }
 }
 
@@ -99,7 +102,7 @@ struct Extent {
 
 impl Extent {
     fn of(stage: &Stage, drive: Drive, scenario: Scenario) -> Result<Self> {
-        let Scenario(before, job) = scenario;
+        let Scenario { before, job } = scenario;
         let played = stage.undisturbed(drive, &[before, &[job]].concat())?;
         let ran = played.runs.get(before.len()).filter(|_| played.did_its_job(before.len()));
         let (ran, report) = ran.and_then(|ran| Some((ran, ran.report()?))).ok_or_else(|| {
@@ -132,7 +135,7 @@ pub fn exhaustive(stage: &Stage, drives: &[Drive], thin: usize) -> Result<Vec<Sc
     let mut schedules = Vec::new();
     for &drive in drives {
         for scenario in Scenario::all_on(drive) {
-            let upsets = every_upset(scenario.1, &Extent::of(stage, drive, scenario)?, thin);
+            let upsets = every_upset(scenario.job, &Extent::of(stage, drive, scenario)?, thin);
             schedules
                 .extend(upsets.into_iter().map(|upsets| Schedule { drive, steps: scenario.steps(upsets) }));
         }
@@ -183,24 +186,24 @@ pub fn seeded(stage: &Stage, random: &mut Rng, drives: &[Drive]) -> Result<Sched
         random,
         &Vec::from_iter(firsts.into_iter().filter(|it| !(it.releases() && drive.is_platform()))),
     );
-    let sequels = match first.1 {
+    let sequels = match first.job {
         _ if first.releases() => [RELEASE, RELEASE, tidy, UNDO_RELEASE, UNDO_RELEASE],
         Job::Approved => [approved, Scenario::of(Job::Held), Scenario::of(Job::Held), UNDO, UNDO],
         _ => [first, first, tidy, APPLY, UNDO],
     };
     let (mut steps, mut scenario) = (first.lead_up(), first);
-    let recoveries = if first.1 == Job::Find { 0 } else { random.usize(..=2) };
+    let recoveries = if first.job == Job::Find { 0 } else { random.usize(..=2) };
     for _ in 0..=recoveries {
         let extent = Extent::of(stage, drive, scenario)?;
         let mut upsets = Vec::from_iter((0..random.usize(1..=5)).flat_map(|_| upset(random, drive, &extent)));
         if extent.on_drive > 0 && drive != Drive::Real {
             upsets.extend(events(random, extent.on_drive));
         }
-        steps.push(Step { job: scenario.1, upsets });
+        steps.push(Step { job: scenario.job, upsets });
         scenario = pick(random, &sequels);
     }
     // A tidy leaves alone what an undo brought back, so it would not end as the first one does.
-    if first.1 != Job::Find && steps.iter().all(|step| step.job != Job::Undo) && random.bool() {
+    if first.job != Job::Find && steps.iter().all(|step| step.job != Job::Undo) && random.bool() {
         steps.push(Job::Rerun.into());
     }
     Ok(Schedule { drive, steps })
