@@ -270,7 +270,7 @@ fn said_of_a_missing_drive(ran: &Ran, report: &Report) -> Option<String> {
     };
     let says_missing = |record: &&Record| match &record.fact {
         Fact::PartNotFound(_) | Fact::NoCurrentDrawing(_) | Fact::FolderNotFound(_) => true,
-        Fact::SkipChanged(skipped) => skipped.reason.contains("it is no longer there") && is_there(record),
+        Fact::SkipChanged(skipped) => skipped.reason.contains("is no longer there") && is_there(record),
         _ => false,
     };
     let record = report.records.iter().find(says_missing)?;
