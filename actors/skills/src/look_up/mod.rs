@@ -101,8 +101,11 @@ impl LookUp<'_> {
         } else if self.newest_first || taken.page.as_ref().is_some_and(Page::is_all) {
             self.add_the_best(&mut taken).await?;
         }
-        if taken.part.is_none() {
-            self.add_the_named_part(&mut taken).await?;
+        // Whatever is asked about a part, the asker must hear if its drawings conflict.
+        if taken.part.is_none()
+            && let Some(code) = words.split(' ').find(|word| is_a_code(word))
+        {
+            self.add_the_verdict(&mut taken, code).await?;
         }
         Ok(taken)
     }
@@ -137,9 +140,7 @@ impl LookUp<'_> {
         if self.drive.parts.is_ok() && taken.shortfall() * 2 <= taken.words.split(' ').count() + 1 {
             let part = find::part_of(self.reader, self.rules, &best).await?.result.remove("part");
             if let Some(code) = part.as_ref().and_then(|part| part.as_str()) {
-                let verdict = self.part(code).await?.records;
-                taken.part = verdict.first().and_then(|head| part_named(&head.fact, code));
-                taken.records.extend(verdict.into_iter().filter(|_| taken.part.is_some()));
+                self.add_the_verdict(taken, code).await?;
             }
         }
         let stands_out =
@@ -150,10 +151,12 @@ impl LookUp<'_> {
         Ok(())
     }
 
-    /// Whatever is asked about a part, the asker must hear if its drawings conflict.
-    async fn add_the_named_part(&self, taken: &mut Taken) -> Result<()> {
-        let is_a_code = |word: &&str| word.contains(char::is_numeric) && word.contains(char::is_alphabetic);
-        let Some(code) = taken.words.split(' ').find(is_a_code) else { return Ok(()) };
+    /// Adds nothing unless `code` names a part.
+    async fn add_the_verdict(&self, taken: &mut Taken, code: &str) -> Result<()> {
+        // Words are searched for only once they have failed to name a part.
+        if code == taken.words {
+            return Ok(());
+        }
         let verdict = self.part(code).await?.records;
         taken.part = verdict.first().and_then(|head| part_named(&head.fact, code));
         taken.records.extend(verdict.into_iter().filter(|_| taken.part.is_some()));
@@ -186,6 +189,10 @@ impl LookUp<'_> {
         }
         Ok(records)
     }
+}
+
+fn is_a_code(word: &str) -> bool {
+    word.contains(char::is_numeric) && word.contains(char::is_alphabetic)
 }
 
 /// In the singular or the plural, by name or by path.
