@@ -4,7 +4,6 @@ use std::collections::{HashMap, HashSet};
 
 use agent::Run;
 use drive::{File, FileId, text};
-use folder::{RealVolume, Volume};
 use guard::{Activity, Filed};
 use jiff::civil::{Date, DateTime};
 use jiff::tz::TimeZone;
@@ -65,8 +64,19 @@ fn arrival(site: &Site, file: &File, moved_by_us: bool) -> Option<Timestamp> {
     if moved_by_us {
         return born.or_else(|| metadata.modified().ok()?.try_into().ok());
     }
+    #[cfg(unix)]
+    let changed = {
+        use std::os::unix::fs::MetadataExt;
+        Timestamp::new(metadata.ctime(), i32::try_from(metadata.ctime_nsec()).ok()?)
+    };
+    // Elsewhere the standard library does not give the time of change.
+    #[cfg(not(unix))]
+    let changed = {
+        use folder::{RealVolume, Volume};
+        Timestamp::from_nanosecond(RealVolume.stat(&path).ok()?.changed.into())
+    };
     // On Windows a copy may keep its original's time of change too.
-    Timestamp::from_nanosecond(RealVolume.stat(&path).ok()?.changed.into()).ok().max(born)
+    changed.ok().max(born)
 }
 
 pub async fn gather(settings: &Settings, since: Timestamp) -> Result<Daily> {
@@ -87,14 +97,13 @@ pub async fn gather(settings: &Settings, since: Timestamp) -> Result<Daily> {
         question: open.get(&file.id).map(ToString::to_string),
     };
     let filed: Vec<_> = moves.iter().rev().filter(|one| one.at >= since).cloned().collect();
-    let mut came: HashSet<_> = filed.iter().filter(|one| !one.undone).map(|one| &one.moved_to).collect();
-    came.extend(survey.waiting().map(|file| &file.id));
-    let came = survey.listing.files.iter().filter(|file| came.contains(&file.id)).map(entry);
-    let mut arrived: Vec<_> = came.filter(|one| one.at >= Some(since)).collect();
-    let mut waiting: Vec<_> = survey.waiting().map(entry).collect();
-    for list in [&mut arrived, &mut waiting] {
-        list.sort_by(|a, b| (b.at, &a.name).cmp(&(a.at, &b.name)));
-    }
+    let waits: HashSet<_> = survey.waiting().map(|file| &file.id).collect();
+    let went: HashSet<_> = filed.iter().filter(|one| !one.undone).map(|one| &one.moved_to).collect();
+    let came = survey.listing.files.iter().filter(|file| waits.contains(&file.id) || went.contains(&file.id));
+    let mut arrived: Vec<_> = came.map(entry).collect();
+    arrived.sort_by(|a, b| (b.at, &a.name).cmp(&(a.at, &b.name)));
+    let waiting = arrived.iter().filter(|one| waits.contains(&one.file)).cloned().collect();
+    arrived.retain(|one| one.at >= Some(since));
     let warnings = survey.warnings().into_iter().chain(damage.map(|damage| damage.with_hint())).collect();
     Ok(Daily { ok: true, site, since, arrived, filed, waiting, warnings })
 }
