@@ -9,7 +9,7 @@ use elsa::sync::FrozenMap;
 use supervision::{Code, Error, Result};
 
 use crate::paths::below_root;
-use crate::shared::{Folders, row};
+use crate::shared::{Folders, may_show_a_block, row};
 use crate::tree::{Target, Tree};
 use crate::{Context, Rules};
 
@@ -114,10 +114,8 @@ impl<'a> Facts<'a> {
         self.profile.is_folder().then(|| self.house.read(id, blocks))?
     }
 
-    /// By its format alone, since a scanner's name says nothing.
     pub fn may_show_a_block(&self, id: &FileId) -> bool {
-        self.profile.is_folder()
-            && names::Format::of(id.as_str()).is_some_and(|(_, format)| format.shows_a_block())
+        self.profile.is_folder() && may_show_a_block(id.as_str())
     }
 
     /// The files that have this name in `folder`, in any case.

@@ -120,6 +120,17 @@ pub(crate) fn stem(name: &str) -> &str {
         .map_or(name, |it| it.0)
 }
 
+/// What the formats of one document share: all before the last dot, folded.
+pub(crate) fn folded_stem(file: &File) -> String {
+    let name = file.name.as_str();
+    text::fold(name.rsplit_once('.').map_or(name, |(stem, _)| stem))
+}
+
+/// By its format alone, since a scanner's name says nothing.
+pub(crate) fn may_show_a_block(name: &str) -> bool {
+    names::Format::of(name).is_some_and(|(_, format)| format.shows_a_block())
+}
+
 pub(crate) fn is_word_char(c: char) -> bool {
     c.is_alphanumeric() || c == '_'
 }

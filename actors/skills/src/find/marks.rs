@@ -6,7 +6,6 @@ use catalogue::{Catalogue, Family, House, Scope};
 use drive::record::report::Mark;
 use drive::{FileFilter, FileId, Reader, path};
 use futures::try_join;
-use names::Format;
 use serde_json::json;
 use supervision::Result;
 
@@ -14,6 +13,7 @@ use super::decide;
 use super::gather::SMALL_DRIVE;
 use super::hearing::Hearing;
 use crate::issues::hear;
+use crate::shared::may_show_a_block;
 use crate::{Finding, Rules};
 
 pub(crate) struct Marked {
@@ -62,11 +62,8 @@ async fn catalogue_about<'a>(
     files: &[&FileId],
 ) -> Result<Option<Catalogue<'a>>> {
     let mut hearing = Hearing::new(reader);
-    let may_show_a_block = |id: &&FileId| {
-        Format::of(path::split(id.as_str()).1).is_some_and(|(_, format)| format.shows_a_block())
-    };
-    hear(reader, files.iter().copied().filter(may_show_a_block).collect(), false, &mut hearing.blocks)
-        .await?;
+    let sheets = files.iter().copied().filter(|id| may_show_a_block(path::split(id.as_str()).1)).collect();
+    hear(reader, sheets, false, &mut hearing.blocks).await?;
     let drawings = files.iter().filter_map(|id| house.read(id, &hearing.blocks));
     let codes: BTreeSet<_> =
         drawings.map(|one| one.code).chain(hearing.numbers().map(String::from)).collect();

@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use drive::query::{Scanned, Searched};
 use drive::{File, Gap, Listing, Reader, text};
-use names::Format;
 use serde::Serialize;
 use supervision::Result;
 
 use super::narrowing::Within;
+use crate::shared::{gaps, may_show_a_block};
 
 #[derive(Serialize)]
 pub struct Coverage {
@@ -50,10 +50,13 @@ impl Coverage {
 /// Has the index take in every text and title block. Also gives the folders that could not be listed.
 pub async fn read_ahead(reader: &Reader) -> Result<(Coverage, Vec<Gap>)> {
     let Searched { listing, texts } = reader.search(Arc::default()).await?;
-    let may_be_a_sheet =
-        |file: &&File| Format::of(&file.name).is_some_and(|(_, format)| format.shows_a_block());
-    let sheets = listing.files.iter().filter(may_be_a_sheet).map(|file| file.id.clone()).collect();
+    let sheets = listing
+        .files
+        .iter()
+        .filter(|file| may_show_a_block(&file.name))
+        .map(|file| file.id.clone())
+        .collect();
     reader.title_blocks(sheets, false).await?;
     let files = Vec::from_iter(listing.files.iter().zip(&texts));
-    Ok((Coverage::of(&files, &listing, &Within::default()), crate::shared::gaps(&listing.gaps)))
+    Ok((Coverage::of(&files, &listing, &Within::default()), gaps(&listing.gaps)))
 }

@@ -6,12 +6,13 @@
 use std::collections::{BTreeSet, HashSet};
 
 use catalogue::{Blocks, Drawing};
-use drive::{Compare, File, FileId, FolderId, Reader, text};
+use drive::{Compare, File, FileId, FolderId, Reader};
 use supervision::Result;
 
 use super::Triage;
 use crate::facts::Facts;
 use crate::issues::hear;
+use crate::shared::folded_stem;
 
 /// `files` less those of the `standing` that have nothing to do with the others.
 pub(super) async fn worth_deciding<'a>(
@@ -28,13 +29,9 @@ pub(super) async fn worth_deciding<'a>(
     wanted.extend(copies(reader, &new, &old).await?);
     wanted.extend(kin(reader, facts, &new, &old).await?);
     let stems: HashSet<_> =
-        files.iter().filter(|file| wanted.contains(&file.id)).map(|file| stem(file)).collect();
-    files.retain(|file| stems.contains(&stem(file)));
+        files.iter().filter(|file| wanted.contains(&file.id)).map(|file| folded_stem(file)).collect();
+    files.retain(|file| stems.contains(&folded_stem(file)));
     Ok(files)
-}
-
-fn stem(file: &File) -> String {
-    text::fold(file.name.rsplit_once('.').map_or(&file.name, |(stem, _)| stem))
 }
 
 async fn copies(reader: &Reader, new: &[&File], old: &[&File]) -> Result<Vec<FileId>> {

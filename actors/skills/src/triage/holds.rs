@@ -12,7 +12,7 @@ use super::decide::{COMPARISON, DECISION, Decision, PossibleCopy, Tier};
 use super::formats;
 use crate::copies::{Basis, resolve, seniority};
 use crate::facts::Facts;
-use crate::shared::row;
+use crate::shared::{folded_stem, row};
 
 /// How many files of the same name a question lists.
 const MAX_NAMESAKES: usize = 5;
@@ -103,8 +103,7 @@ pub(super) fn hold_identical<'a>(decisions: &mut [Decision<'a>], groups: &[Vec<F
 pub(super) fn hold_sets(decisions: &mut [Decision], is_drawing: impl Fn(&File) -> bool) {
     let mut stems = HashMap::<_, (u32, Vec<&mut Decision>)>::new();
     for (number, decision) in (1..).zip(decisions) {
-        let name = decision.file.name.as_str();
-        let stem = text::fold(name.rsplit_once('.').map_or(name, |(stem, _)| stem));
+        let stem = folded_stem(decision.file);
         stems.entry((&decision.here.id, stem)).or_insert((number, Vec::new())).1.push(decision);
     }
     for (number, set) in stems.into_values().filter(|(_, set)| set.len() > 1) {
