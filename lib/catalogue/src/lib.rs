@@ -19,7 +19,7 @@ mod shown;
 
 pub use decide::{Case, Conflict, Copies, PATTERN, Verdict, is_left_behind, may_be_two_parts};
 pub use drawing::{Clue, Difference, Drawing, Field, Hearing, Witness};
-pub use habits::{Habits, Lesson};
+pub use habits::Lesson;
 pub use index::{Blocks, Catalogue, Covered, Family, House};
 pub use mention::Scope;
 pub use question::{Asked, Found};
