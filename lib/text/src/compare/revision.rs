@@ -5,8 +5,8 @@ use kurbo::Affine;
 
 use super::MAX_SHEETS;
 use super::trace::Trace;
+use crate::formats::picture_pages;
 use crate::formats::sheets::{self, Document};
-use crate::formats::tiff_pages;
 use crate::kind::Kind;
 use crate::ocr::{self, Grey};
 use crate::page::Word;
@@ -50,7 +50,7 @@ impl Revision {
     }
 
     fn add_scan(&mut self, file: usize, bytes: &[u8]) -> Outcome<()> {
-        for index in 0..self.admit(tiff_pages(bytes).max(1)) {
+        for index in 0..self.admit(picture_pages(bytes)) {
             let document = Document::open(&ocr::as_pdf(bytes, index)?)?;
             self.documents.push((document, SheetRef { file, page: index + 1 }, 1));
         }

@@ -27,7 +27,7 @@ use crate::view::View;
 pub use dxf::is_dxf;
 pub use mail::is_mail;
 pub use pdf::{sheets, start as pdf_start};
-pub use picture::tiff_pages;
+pub use picture::page_count as picture_pages;
 
 pub fn extract(bytes: &[u8], mut effort: Effort) -> Outcome<Extract> {
     read(bytes, &mut effort)?.finish(Kind::of(bytes)?)
@@ -60,7 +60,7 @@ pub fn title_block(bytes: &[u8], with_ocr: bool) -> Outcome<TitleBlock> {
 pub fn page_count(bytes: &[u8]) -> Outcome<usize> {
     match Kind::of(bytes)? {
         Kind::Pdf => pdf::page_count(bytes),
-        Kind::Photo | Kind::Tiff => Ok(picture::tiff_pages(bytes).max(1)),
+        Kind::Photo | Kind::Tiff => Ok(picture::page_count(bytes)),
         _ => Err(Reason::NoSheet),
     }
 }
