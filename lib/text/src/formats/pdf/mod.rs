@@ -16,7 +16,7 @@ mod words;
 use drive::TitleBlock;
 use hayro::hayro_syntax::page::Page as PdfPage;
 use hayro::hayro_syntax::{LoadPdfError, Pdf};
-use kurbo::{Affine, Size};
+use kurbo::Affine;
 
 use crate::page::{Heading, Page};
 use crate::reason::{Outcome, Reason};
@@ -88,8 +88,7 @@ pub fn title_block(bytes: &[u8], with_ocr: bool) -> Outcome<TitleBlock> {
 pub fn pictured_block(bytes: &[u8]) -> Outcome<TitleBlock> {
     let pdf = load(bytes)?;
     let first = first_page(&pdf)?;
-    let (width, height) = first.render_dimensions();
-    let stated = Size::new(width.into(), height.into());
+    let stated = picture::size(first);
     let read = |scale: f64| {
         recognised_block(first, &Page { bounds: (stated * scale).to_rect(), ..Page::default() }, scale)
     };

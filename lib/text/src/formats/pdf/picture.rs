@@ -9,21 +9,36 @@ use kurbo::{Affine, Size};
 
 use crate::ocr::Grey;
 
+/// In points.
+pub fn size(page: &Page) -> Size {
+    let (width, height) = page.render_dimensions();
+    Size::new(width.into(), height.into())
+}
+
 /// With `pixels` along the longer side.
 pub fn whole(page: &Page, pixels: f64) -> Pixmap {
-    let (width, height) = page.render_dimensions();
-    let size = Size::new(width.into(), height.into());
+    let size = size(page);
     let scale = pixels / size.max_side();
     part(page, Affine::scale(scale), size * scale)
 }
 
 /// `view` takes points on the page to pixels.
 pub fn part(page: &Page, view: Affine, pixels: Size) -> Pixmap {
+    render(page, view, pixels, &RenderSettings::default())
+}
+
+/// As [`part`], but without hinting, which snaps letters to whole pixels, and differently on a sheet that is
+/// shifted or turned.
+pub fn unhinted(page: &Page, view: Affine, pixels: Size) -> Pixmap {
+    render(page, view, pixels, &RenderSettings { hinting: false, ..Default::default() })
+}
+
+fn render(page: &Page, view: Affine, pixels: Size, style: &RenderSettings) -> Pixmap {
     let (width, height) = ((pixels.width.round() as u16).max(1), (pixels.height.round() as u16).max(1));
     let (mut canvas, mut pixmap) = (RenderContext::new(width, height), Pixmap::new(width, height));
     let view = view * page.initial_transform(true).to_kurbo();
     let (cache, settings) = (RenderCache::new(), InterpreterSettings::default());
-    hayro::render_into(page, &cache, &settings, &RenderSettings::default(), &mut canvas, view);
+    hayro::render_into(page, &cache, &settings, style, &mut canvas, view);
     canvas.flush();
     let on_white = RasterizerSettings { target_init: TargetInit::Clear(WHITE), ..Default::default() };
     canvas.render_with(&mut pixmap, &mut Resources::default(), on_white);

@@ -1,11 +1,8 @@
 //! What a comparison needs of the engine: a page as pixels under a view, its words, lettering and a PNG.
 
-use hayro::hayro_interpret::{InterpreterSettings, TransformExt};
 use hayro::hayro_syntax::Pdf;
 use hayro::hayro_syntax::page::Page;
-use hayro::vello_cpu::color::palette::css::WHITE;
-use hayro::vello_cpu::{Pixmap, RasterizerSettings, RenderContext, Resources, TargetInit};
-use hayro::{RenderCache, RenderSettings};
+use hayro::vello_cpu::Pixmap;
 use kurbo::{Affine, Size};
 
 use super::ink::Ink;
@@ -43,23 +40,12 @@ impl Document {
 impl Sheet<'_> {
     /// In points.
     pub fn size(self) -> Size {
-        let (width, height) = self.0.render_dimensions();
-        Size::new(width.into(), height.into())
+        picture::size(self.0)
     }
 
     /// `view` takes points on the page to pixels.
     pub fn pixels(self, view: Affine, size: Size) -> Grey {
-        let (width, height) = ((size.width.round() as u16).max(1), (size.height.round() as u16).max(1));
-        let (mut canvas, mut pixmap) = (RenderContext::new(width, height), Pixmap::new(width, height));
-        // Hinting snaps letters to whole pixels, and differently on a sheet that is shifted or turned.
-        let exact = RenderSettings { hinting: false, ..Default::default() };
-        let view = view * self.0.initial_transform(true).to_kurbo();
-        let (cache, settings) = (RenderCache::new(), InterpreterSettings::default());
-        hayro::render_into(self.0, &cache, &settings, &exact, &mut canvas, view);
-        canvas.flush();
-        let on_white = RasterizerSettings { target_init: TargetInit::Clear(WHITE), ..Default::default() };
-        canvas.render_with(&mut pixmap, &mut Resources::default(), on_white);
-        picture::grey(pixmap)
+        picture::grey(picture::unhinted(self.0, view, size))
     }
 
     pub fn contents(self) -> Contents {
