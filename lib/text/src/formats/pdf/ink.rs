@@ -28,7 +28,7 @@ pub struct Ink {
     /// How many pieces of line and curve it draws.
     pub pieces: usize,
     /// The share of the page that its largest picture covers.
-    pub picture_share: f64,
+    pub largest_picture: f64,
     /// Lines are wanted, and glyphs that cannot be seen are not.
     is_sheet: bool,
     /// Outlined text is drawn twice in one place.
@@ -217,7 +217,7 @@ impl<'a> Device<'a> for Ink {
         let size = Size::new(image.width().into(), image.height().into());
         let covered = props.transform.transform_rect_bbox(size.to_rect()).intersect(self.page.bounds);
         let share = covered.area() / self.page.bounds.area();
-        (self.picture_share, self.pictured) = (self.picture_share.max(share), self.pictured + share);
+        (self.largest_picture, self.pictured) = (self.largest_picture.max(share), self.pictured + share);
     }
 
     fn push_clip_path(&mut self, clip: &ClipPath) {

@@ -65,7 +65,7 @@ pub fn title_block(bytes: &[u8], with_ocr: bool) -> Outcome<TitleBlock> {
         return Err(Reason::Damaged);
     }
     let ink = Ink::of_sheet(first);
-    let is_picture = ink.picture_share > 0.5;
+    let is_picture = ink.largest_picture > 0.5;
     // A scanner's own OCR lays unseen text over its picture.
     let by_ocr = is_picture && !ink.glyphs.is_empty() && ink.glyphs.iter().all(|glyph| glyph.is_unseen);
     let has_text = ink.glyphs.len() >= STAMP_LETTERS;
