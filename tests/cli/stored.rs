@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::time::{Duration, UNIX_EPOCH};
 
-use serde_json::json;
+use serde_json::{Value, json};
 
-use crate::desk::client::Desk;
+use crate::desk::client::{Desk, office};
 use crate::share::Share;
-use crate::support::{User, files_below, text};
+use crate::support::{Server, User, files_below, text};
 
 /// Gives `user` a copy of the state and working folders that format 1 left.
 fn inherit(user: &User) {
@@ -38,8 +38,7 @@ fn logs_verify_and_are_retold() {
 fn stored_records_are_read_whole() {
     let logs = files_below(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/stored/1/state/runs"));
     let logs: String = logs.iter().map(|log| std::fs::read_to_string(log).unwrap()).collect();
-    let events: Vec<serde_json::Value> =
-        logs.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    let events: Vec<Value> = logs.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
     let records: Vec<_> = events.iter().filter_map(|event| event["records"].as_array()).flatten().collect();
     assert!(records.len() > 40);
     for stored in records {
@@ -56,7 +55,7 @@ fn a_paused_question_is_resumed_with_its_plan_its_presets_and_its_config() {
     let user = User::new();
     inherit(&user);
     let path = user.path("state/approvals.json");
-    let mut ledger: serde_json::Value = serde_json::from_slice(&std::fs::read(&path).unwrap()).unwrap();
+    let mut ledger: Value = serde_json::from_slice(&std::fs::read(&path).unwrap()).unwrap();
     ledger["requests"][0]["expires_at"] = json!("9000-01-01T00:00:00Z");
     std::fs::write(&path, ledger.to_string()).unwrap();
 
@@ -137,8 +136,7 @@ fn an_office_keeps_its_accounts_packs_questions_and_releases() {
     user.json(&["drives", "link", "/srv/shop"], 0);
 
     let runs = user.json(&["runs", "list"], 0)["runs"].take();
-    let verify =
-        |run: &serde_json::Value| user.json(&["audit", "verify", text(&run["run"])], 0)["status"].take();
+    let verify = |run: &Value| user.json(&["audit", "verify", text(&run["run"])], 0)["status"].take();
     assert_eq!(Vec::from_iter(runs.as_array().unwrap().iter().map(verify)), ["valid"; 4]);
     let questions = user.json(&["inbox", "list"], 0)["questions"].take();
     assert_eq!((&questions[0]["file"], questions.get(1)), (&json!("Incoming/Summer barbecue.pdf"), None));
@@ -148,4 +146,47 @@ fn an_office_keeps_its_accounts_packs_questions_and_releases() {
     assert!(share.root.join("Drawings/SHF-2210_RevB.pdf").exists());
     let desk = Desk::start(&share, &[]);
     assert_eq!(desk.sign_in("cora").get("/register").send().unwrap().status(), 200);
+}
+
+/// A write task that was killed after its five moves. The platform is first put as the task left it.
+#[test]
+fn a_live_snapshot_is_restored_from_its_journal() {
+    const OLD_URL: &str = "http://127.0.0.1:33447";
+    let server = Server::start(&[]);
+    let (user, before) = (User::live(&server.url), server.state().files());
+    inherit_from("1-live", &user);
+    let read = |name: &str| std::fs::read_to_string(user.path(name)).unwrap();
+    let journal = |url: &str| format!("state/journals/{}.jsonl", store::short_digest(url));
+    user.save("snapshot-1.meta.json", read("snapshot-1.meta.json").replace(OLD_URL, &server.url));
+    std::fs::rename(user.path(&journal(OLD_URL)), user.path(&journal(&server.url))).unwrap();
+    for line in read(&journal(&server.url)).lines().filter(|line| !line.is_empty()) {
+        if let Some(moved) = serde_json::from_str::<Value>(line).unwrap()["effect"].get("move") {
+            let (id, folder) = (&moved["file"], &moved["to"]["id"]);
+            server.update(json!({"id": id, "folder_id": folder, "description": moved["description"]}));
+        }
+    }
+
+    let report = user.json(&["harness", "restore", "snapshot-1.json"], 0);
+    assert_eq!(report["restored"].as_array().unwrap().len(), 5);
+    assert_eq!(server.state().files(), before);
+}
+
+/// No private key is committed, so the sample's is blank. It gets a new pair, and an end that never nears.
+#[test]
+fn a_certificate_is_found_by_its_name_and_kept() {
+    const NAME: &str = "state/certificates/141f2ae6726c9419.json";
+    let share = office();
+    inherit_from("1-certificate", &share.user);
+    let path = share.user.path(NAME);
+    let mut kept: Value = serde_json::from_slice(&std::fs::read(&path).unwrap()).unwrap();
+    let key = rcgen::KeyPair::generate().unwrap();
+    let params = rcgen::CertificateParams::new(vec!["127.0.0.1".to_owned()]).unwrap();
+    kept["certificate"] = json!(params.self_signed(&key).unwrap().pem());
+    kept["key"] = json!(key.serialize_pem());
+    kept["ends"] = json!("9000-01-01");
+    share.user.save(NAME, kept.to_string());
+
+    assert!(Desk::start(&share, &["--tls"]).origin.starts_with("https://"));
+    assert_eq!(std::fs::read_to_string(&path).unwrap(), kept.to_string());
+    assert_eq!(files_below(&share.user.path("state/certificates")), [path]);
 }
