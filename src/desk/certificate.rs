@@ -27,6 +27,12 @@ struct Made {
     key: String,
 }
 
+impl Made {
+    async fn config(&self) -> io::Result<RustlsConfig> {
+        RustlsConfig::from_pem(self.certificate.clone().into(), self.key.clone().into()).await
+    }
+}
+
 /// With the fingerprint of one that was made here.
 pub async fn choose(reach: &Reach, store: &Store) -> Result<(Option<RustlsConfig>, Option<String>)> {
     if let Some((certificate, key)) = reach.tls_cert.as_ref().zip(reach.tls_key.as_ref()) {
@@ -45,24 +51,26 @@ pub async fn choose(reach: &Reach, store: &Store) -> Result<(Option<RustlsConfig
     }
     let names = Vec::from_iter(reach.names().iter().map(|name| name.trim_matches(['[', ']']).to_owned()));
     let path = store.certificates().join(format!("{}.json", store::short_digest(names.join(" "))));
+    let today = ZonedDateTime::now().date();
+    if let Some(kept) = kept(store, &path)?.filter(|it| today.saturating_add(RENEWAL_DAYS.days()) < it.ends)
+        && let Ok(config) = kept.config().await
+    {
+        return Ok((Some(config), Some(kept.fingerprint)));
+    }
     let failed = |cause| storage_error("keep a certificate in", &path, &cause);
-    let Made { fingerprint, certificate, key, .. } = kept_or_new(store, &path, names).map_err(failed)?;
-    Ok((
-        Some(RustlsConfig::from_pem(certificate.into(), key.into()).await.map_err(failed)?),
-        Some(fingerprint),
-    ))
+    let made = make(names, today).map_err(io::Error::other).map_err(failed)?;
+    let bytes = serde_json::to_vec_pretty(&made).map_err(io::Error::from);
+    bytes.and_then(|bytes| store.disk.put(&path, &bytes, true)).map_err(failed)?;
+    Ok((Some(made.config().await.map_err(failed)?), Some(made.fingerprint)))
 }
 
-fn kept_or_new(store: &Store, path: &Path, names: Vec<String>) -> io::Result<Made> {
-    let today = ZonedDateTime::now().date();
-    let kept = store.disk.read(path).ok().and_then(|bytes| serde_json::from_slice::<Made>(&bytes).ok());
-    if let Some(kept) =
-        kept.filter(|it| it.format == FORMAT && today.saturating_add(RENEWAL_DAYS.days()) < it.ends)
-    {
-        return Ok(kept);
+/// `None` if there is none, or it is damaged. One that only cannot be read now is not given up, as browsers trust it.
+fn kept(store: &Store, path: &Path) -> Result<Option<Made>> {
+    match store.disk.read(path) {
+        Ok(bytes) => Ok(serde_json::from_slice(&bytes).ok().filter(|it: &Made| it.format == FORMAT)),
+        Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(None),
+        Err(cause) => Err(storage_error("read the certificate", path, &cause)),
     }
-    let made = make(names, today).map_err(io::Error::other)?;
-    store.disk.put(path, &serde_json::to_vec_pretty(&made)?, true).map(|()| made)
 }
 
 fn make(names: Vec<String>, today: jiff::civil::Date) -> Result<Made, rcgen::Error> {

@@ -115,7 +115,7 @@ impl<'a> Facts<'a> {
     }
 
     pub fn may_show_a_block(&self, id: &FileId) -> bool {
-        self.profile.is_folder() && may_show_a_block(id.as_str())
+        self.profile.is_folder() && may_show_a_block(path::split(id.as_str()).1)
     }
 
     /// The files that have this name in `folder`, in any case.

@@ -21,8 +21,9 @@ fn it_speaks_tls_with_its_own_certificate_or_the_offices() {
         has(reply.headers()["set-cookie"].to_str().unwrap(), "Secure");
     };
     let desk = Desk::start(&share, &["--tls"]);
-    let kept = std::fs::read(&files_below(&share.user.path("state/certificates"))[0]).unwrap();
-    let kept: serde_json::Value = serde_json::from_slice(&kept).unwrap();
+    let path = files_below(&share.user.path("state/certificates")).remove(0);
+    let read = || serde_json::from_slice::<serde_json::Value>(&std::fs::read(&path).unwrap()).unwrap();
+    let kept = read();
     sign_in(&desk, text(&kept["certificate"]));
     sign_in(&Desk::start(&share, &["--tls"]), text(&kept["certificate"]));
 
@@ -34,6 +35,12 @@ fn it_speaks_tls_with_its_own_certificate_or_the_offices() {
     );
     let swapped = share.user.json(&["serve", "--tls-cert", &key, "--tls-key", &certificate], 64);
     has(text(&swapped["error"]["hint"]), "must be PEM");
+
+    let mut damaged = kept;
+    damaged["key"] = "no key".into();
+    std::fs::write(&path, damaged.to_string()).unwrap();
+    let desk = Desk::start(&share, &["--tls"]);
+    sign_in(&desk, text(&read()["certificate"]));
 }
 
 #[test]

@@ -91,6 +91,14 @@ fn a_sheet_that_contradicts_its_name_is_neither_filed_nor_released() {
 }
 
 #[test]
+fn a_title_block_is_read_whatever_its_folder_is_called() {
+    let share = drive(&["Dwg/Superseded/"]);
+    share.file("filing.toml", "incoming = [\"~Scans\"]").file("Dwg/K-100_RevB.pdf", sheet("K-100", "B"));
+    share.file("~Scans/K-100_RevC.pdf", sheet("K-100", "D"));
+    says(&tidy(&share), &["but its title block shows"]);
+}
+
+#[test]
 fn a_filed_sheet_is_retired_only_if_its_title_block_allows() {
     let with_filed = |number, revision| {
         let share = drive(&["Dwg/Superseded/", "Dwg/K-200_RevA.pdf"]);

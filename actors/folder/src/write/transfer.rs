@@ -6,7 +6,7 @@ use std::path::Path;
 use drive::{Outcome, path};
 
 use super::check::taken;
-use super::end::{End, Hidden};
+use super::end::{End, Hidden, uncached};
 use super::leftovers::Leftovers;
 use super::state::State;
 use super::{Step, bytes, skipped};
@@ -33,7 +33,7 @@ impl Step<'_> {
             // A server that fell silent may have done it, whatever this machine remembers of the two names.
             Ok(_) if may_have_landed(error) => Outcome::Uncertain(self.failure(error)),
             Ok(_) if error.kind() == ErrorKind::ResourceBusy => skipped(cause(error)),
-            Ok(_) if is_missing(error) => skipped(GONE),
+            Ok(_) if is_missing(error) => self.not_found(),
             Ok(_) => Outcome::Refused(self.failure(error)),
         }
     }
@@ -49,13 +49,22 @@ impl Step<'_> {
         match error.kind() {
             ErrorKind::AlreadyExists => Ok(self.name_taken()),
             // Somebody else has moved it, perhaps to the same place. That is not ours to undo.
-            ErrorKind::NotFound if !claimed()? => Ok(skipped(GONE)),
+            ErrorKind::NotFound if !claimed()? => Ok(self.not_found()),
             ErrorKind::CrossesDevices => {
                 self.clear(&Leftovers::around([self])?)?;
                 self.copy(now)
             }
             _ => Err(error),
         }
+    }
+
+    /// A drive that was away for a moment finds nothing either, so this looks again.
+    fn not_found(&self) -> Outcome {
+        let is_gone = |path: &Path| matches!(self.tree.surely(|| uncached(self.tree, path)), Ok(None));
+        if is_gone(&self.source.path) || self.target.path.parent().is_some_and(is_gone) {
+            return skipped(GONE);
+        }
+        Outcome::Refused(self.failure(&io::Error::other("the drive lost sight of it for a moment")))
     }
 
     fn name_taken(&self) -> Outcome {

@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use agent::Run;
 use drive::{File, FileId, text};
+use folder::{RealVolume, Volume};
 use guard::{Activity, Filed};
 use jiff::civil::{Date, DateTime};
 use jiff::tz::TimeZone;
@@ -64,19 +65,8 @@ fn arrival(site: &Site, file: &File, moved_by_us: bool) -> Option<Timestamp> {
     if moved_by_us {
         return born.or_else(|| metadata.modified().ok()?.try_into().ok());
     }
-    #[cfg(unix)]
-    let changed = {
-        use std::os::unix::fs::MetadataExt;
-        Timestamp::new(metadata.ctime(), i32::try_from(metadata.ctime_nsec()).ok()?)
-    };
-    // Elsewhere the standard library does not give the time of change.
-    #[cfg(not(unix))]
-    let changed = {
-        use folder::{RealVolume, Volume};
-        Timestamp::from_nanosecond(RealVolume.stat(&path).ok()?.changed.into())
-    };
     // On Windows a copy may keep its original's time of change too.
-    changed.ok().max(born)
+    Timestamp::from_nanosecond(RealVolume.stat(&path).ok()?.changed.into()).ok().max(born)
 }
 
 pub async fn gather(settings: &Settings, since: Timestamp) -> Result<Daily> {

@@ -117,7 +117,8 @@ impl<'a> Case<'a> {
                 verdict.doubts.extend(verdict.doubts.iter().all(|other| other.id != clue.id).then_some(clue));
             } else if !known
                 && clue.is_a_file()
-                && names::Format::of(clue.id.as_str()).is_some_and(|(_, it)| it.medium != Medium::Unknown)
+                && names::Format::of(drive::path::split(clue.id.as_str()).1)
+                    .is_some_and(|(_, it)| it.medium != Medium::Unknown)
             {
                 verdict.mentions.push(clue);
             }
