@@ -58,10 +58,12 @@ impl Step<'_> {
         }
     }
 
-    /// A drive that was away for a moment finds nothing either, so this looks again.
+    /// A drive that was away for a moment finds nothing either, so this looks again. A folder that the move
+    /// itself makes may not be there yet.
     fn not_found(&self) -> Outcome {
         let is_gone = |path: &Path| matches!(self.tree.surely(|| uncached(self.tree, path)), Ok(None));
-        if is_gone(&self.source.path) || self.target.path.parent().is_some_and(is_gone) {
+        let folder = self.target.path.parent().filter(|_| self.plan.terms.creates.is_empty());
+        if is_gone(&self.source.path) || folder.is_some_and(is_gone) {
             return skipped(GONE);
         }
         Outcome::Refused(self.failure(&io::Error::other("the drive lost sight of it for a moment")))
