@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-use crate::support::{User, files_below};
+use crate::support::{User, files_below, wait_until};
 
 pub struct Share {
     pub user: User,
@@ -39,13 +39,18 @@ impl Share {
 
     /// Leaves another, empty folder at the root, as a share does that is not connected.
     pub fn unmount(&self) {
-        std::fs::rename(&self.root, self.user.path("unmounted")).unwrap();
+        self.move_root_to("unmounted");
         std::fs::create_dir(&self.root).unwrap();
     }
 
     pub fn remount(&self) {
-        std::fs::rename(&self.root, self.user.path("mount point")).unwrap();
+        self.move_root_to("mount point");
         std::fs::rename(self.user.path("unmounted"), &self.root).unwrap();
+    }
+
+    /// Windows renames no folder while a server that has just started is reading in it.
+    fn move_root_to(&self, name: &str) {
+        wait_until(|| std::fs::rename(&self.root, self.user.path(name)).is_ok());
     }
 
     /// Every file's path below the root, sorted.
