@@ -32,7 +32,10 @@ jobs:
   packages:
     runs-on: ubuntu-latest
     # So that the Linux program runs on Debian 12, and on whatever has a later C library.
-    container: rust:1.95.0-bookworm
+    container:
+      image: rust:1.95.0-bookworm
+      # Docker's default filter refuses the fixed addresses that .ci/install-windows asks for.
+      options: --security-opt seccomp=unconfined
     timeout-minutes: 120
     steps:
       - uses: actions/checkout@v7
