@@ -183,3 +183,17 @@ fn the_kind_of_sheet_is_no_number() {
     let rest = cell(325, 50, 170, "PART NO", "227-0012") + &cell(495, 50, 80, "REV", "B");
     check(&[("a.pdf", made(&[BORDER, &code, &rest, &cell(495, 20, 80, "SCALE", "1:1")]), ["227-0012", "B"])]);
 }
+
+#[test]
+fn only_a_bare_id_captions_the_sheet() {
+    let with = |caption: &str| {
+        let lines = [&format!("{caption} J-100"), "REV: B", "SCALE: 1:1", "DRAWN: JB"];
+        let lines = lines.into_iter().zip([88, 68, 48, 28]).map(|(line, y)| text(400, y, 9, line));
+        made(&[BORDER, &lines.collect::<String>()])
+    };
+    check(&[
+        ("german", with("Ident-Nr.:"), ["J-100", "B"]),
+        ("english", with("Identification no:"), ["J-100", "B"]),
+        ("bare", with("Id:"), ["", "B"]),
+    ]);
+}

@@ -199,3 +199,24 @@ fn the_register_accounts_for_every_drawing() {
     );
     says(&report, "Left out: 1 document");
 }
+
+#[test]
+fn a_sheet_that_stays_at_a_lower_revision_must_agree_with_its_block_too() {
+    for (printed, exit) in [("J-100", 0), ("K-200", 1)] {
+        let share = drawn(&[
+            ("J-100_RevB_SH1.pdf", "J-100", "B"),
+            ("J-100_RevA_SH2.pdf", printed, "A"),
+            ("Superseded/J-100_RevA_SH1.pdf", "J-100", "A"),
+            ("K-200_RevC.pdf", "K-200", "C"),
+        ]);
+        let report = share.user.json(&["find", "J-100"], exit);
+        assert_eq!(targets(&report, "current_drawing").len(), if exit == 0 { 2 } else { 0 });
+    }
+}
+
+#[test]
+fn blocks_show_that_l_and_r_are_revisions() {
+    let share =
+        drawn(&[("1186-L.pdf", "1186", "L"), ("1186-P.pdf", "1186", "P"), ("1186-R.pdf", "1186", "R")]);
+    assert_eq!(targets(&share.user.json(&["find", "1186"], 0), "current_drawing"), ["1186-R.pdf"]);
+}

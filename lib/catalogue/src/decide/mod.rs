@@ -73,6 +73,9 @@ impl<'a> Case<'a> {
         let retired_drawings: Vec<_> = retired.iter().copied().filter(|file| self.counts(file)).collect();
         owners::check(&top, &lower, &retired_drawings, copies, &mut verdict);
         let kept = sheets::check(&top, &lower, &retired, self.catalogue.conventions, &mut verdict);
+        if verdict.conflicts.is_empty() {
+            self.check_title_blocks(&kept, &[], &mut verdict);
+        }
         lower.retain(|drawing| kept.iter().all(|sheet| sheet.id != drawing.id));
         top.extend(kept);
         check_copies(&top, copies, &mut verdict);
@@ -132,13 +135,19 @@ fn set_variants_aside<'a>(top: &mut Vec<&'a Drawing>, verdict: &mut Verdict<'a>)
         .filter(|one| one.title.is_empty() && one.variant.is_empty())
         .map(|one| one.slot())
         .collect();
-    let adds_a_code =
-        |one: &Drawing| one.title.iter().any(|word| word.contains(|c: char| c.is_ascii_digit()));
+    let adds_a_code = |one: &Drawing| one.title.iter().any(|word| is_a_code(word));
     let is_a_board = top.iter().any(|one| one.is_of_a_board() && !one.is_of_a_tool());
     let is_aside = |one: &Drawing| {
         (adds_a_code(one) && plain.contains(&one.slot())) || (is_a_board && one.is_of_a_tool())
     };
     verdict.related.extend(top.extract_if(.., |one| is_aside(one)));
+}
+
+/// `4gb` and `m8` are codes. `fix2` and `2nd` count somebody's tries.
+fn is_a_code(word: &str) -> bool {
+    let uncounted = word.trim_end_matches(|c: char| c.is_ascii_digit());
+    let is_a_word = uncounted.chars().count() > 1 && uncounted.chars().all(char::is_alphabetic);
+    word.contains(|c: char| c.is_ascii_digit()) && !is_a_word && !["1st", "2nd", "3rd"].contains(&word)
 }
 
 /// Files that claim to be the same format, sheet and view must have the same bytes.

@@ -75,6 +75,12 @@ impl Evidence {
         }
     }
 
+    /// Whether one of the two letters before this L or R is among the tails.
+    fn leads_up_to(&self, hand: &str) -> bool {
+        let before = if hand == "L" { ["J", "K"] } else { ["P", "Q"] };
+        before.iter().any(|letter| self.seen.contains(*letter))
+    }
+
     /// `None` if the tail is part of the code.
     fn mark(&self, shape: Shape, habits: &Habits, drawing: &Drawing) -> Option<Mark> {
         // `Plate_A` at revision A may be chance.
@@ -108,19 +114,22 @@ pub(crate) fn settle(
     for both @ (shape, _, tailed) in all.iter().filter_map(Readings::both) {
         evidence.entry(kin(shape, tailed)).or_default().weigh(both, blocks, listed);
     }
-    // The other letters that end this code, where an L or an R stands alone and so may be one more of them.
+    // The other letters that end this code, where an L or an R may be one more of them: it stands alone, or they lead up to it.
     let letters_beside = |shape: Shape, drawing: &Drawing| {
         let is_alone = evidence.get(&kin(shape, drawing)).is_some_and(|hands| hands.seen.len() == 1);
         let letters = evidence.get(&kin(Shape { sign: Sign::Letter, ..shape }, drawing));
-        letters.filter(|letters| shape.sign == Sign::Hand && is_alone && !letters.is_in_the_number)
+        letters
+            .filter(|letters| shape.sign == Sign::Hand && !letters.is_in_the_number)
+            .filter(|letters| is_alone || letters.leads_up_to("L") || letters.leads_up_to("R"))
     };
     let choose = |Readings { mut plain, tailed }: Readings| {
         let Some((shape, mut reading)) = tailed.map(|tailed| *tailed) else { return plain };
         let (Some(whole), Some(drawing)) = (&mut plain.drawing, &mut reading.drawing) else { return plain };
         let Some(evidence) = evidence.get(&kin(shape, drawing)) else { return plain };
-        let before = if evidence.seen.contains("L") { ["J", "K"] } else { ["P", "Q"] };
         let letters = letters_beside(shape, drawing);
-        let is_a_letter = letters.is_some_and(|it| before.iter().any(|letter| it.seen.contains(*letter)));
+        let is_a_letter = letters
+            .zip(drawing.revision())
+            .is_some_and(|(letters, own)| letters.leads_up_to(&own.to_string()));
         let is_small = whole.code.ends_with(char::is_lowercase) && drawing.code.contains(char::is_uppercase);
         // One small letter after capitals is written unlike a revision, unless something shows that it is one.
         let is_a_suffix = shape.is_usual() && is_small && evidence.seen.len() == 1 && evidence.agree == 0;

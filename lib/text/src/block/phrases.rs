@@ -181,7 +181,9 @@ fn known(text: &str) -> Option<Caption> {
     let (has_colon, value) =
         rest.strip_prefix([':', '：']).map_or((false, rest), |value| (true, value.trim()));
     // After "Id:" some templates give the sheet.
-    let meaning = if has_colon && text.starts_with("Id") { Meaning::Sheet } else { meaning };
+    let is_id =
+        text.split([':', '：']).next().is_some_and(|words| words.trim_end_matches(['.', ' ']) == "Id");
+    let meaning = if has_colon && is_id { Meaning::Sheet } else { meaning };
     let has_digit = value.split(' ').next().is_some_and(|word| word.contains(|c: char| c.is_ascii_digit()));
     let is_set_apart = text.strip_suffix(value).is_some_and(|words| words.ends_with([' ', '.', '#', '°']));
     let is_caption = match meaning {
