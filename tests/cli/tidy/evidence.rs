@@ -14,6 +14,8 @@ fn a_kind_goes_to_its_usual_folder_unless_the_office_does_otherwise() {
         (&["HR/", "Pay/timesheet_1.txt"], "belong in Pay, or in HR?"),
         (&["A/timesheet_1.txt", "A/timesheet_2.txt", "B/timesheet_3.txt"], "belong in A, or in B?"),
         (&["Pay/2024/timesheet_1.txt", "Pay/2024/timesheet_2.txt"], "belong in Pay/2024?"),
+        (&["Pay/FY24/timesheet_1.txt", "Pay/FY24/timesheet_2.txt"], "belong in Pay/FY24?"),
+        (&["Pay 2024/timesheet_1.txt", "Pay 2024/timesheet_2.txt"], "belong in Pay 2024?"),
         (&["HR/", "Secret/timesheet_1.txt", "Secret/timesheet_2.txt"], "only a person files there."),
     ] {
         let share = drive(&[others, &[arrival]].concat());

@@ -6,6 +6,7 @@ use std::collections::HashMap;
 use drive::{FileId, Folder, FolderId, Signal, path, text};
 
 use super::clue::{Clue, MAX_GUESSES};
+use crate::learn::year_of;
 
 /// One stray file must not set an example.
 const MIN_VOTERS: usize = 2;
@@ -70,8 +71,7 @@ impl<'a> Tally<'a> {
         let (top, ranking) = (self.winner()?, self.ranking());
         let is_usual = usual.is_some_and(|usual| usual.id == top.folder.id);
         let leads = top.count + usize::from(is_usual) >= CLEAR_LEAD * (ranking.total - top.count);
-        let is_year = |part: &&str| part.len() == 4 && matches!(part.parse(), Ok(1990..2100));
-        let in_year = top.folder.id.as_str().split('/').filter(is_year).all(|year| name.contains(year));
+        let in_year = year_of(top.folder.id.as_str()).is_none_or(|year| name.contains(&year.to_string()));
         (leads && in_year && (is_usual || !ranking.subdivided)).then_some(top)
     }
 

@@ -96,6 +96,11 @@ fn role(caption: &[Token]) -> Role {
     }
 }
 
+/// Whether a row of captions has the document's own date after its deadline.
+fn ends_with_own(captions: &[Token]) -> bool {
+    captions.iter().rev().take_while(|word| !word.is_among(NOT_OWN)).any(|word| word.is_among(OWN))
+}
+
 impl Shown {
     /// A day that did not fall on its weekday is a misprint.
     fn check(&mut self, weekday: Weekday) {
@@ -135,8 +140,14 @@ impl Dates {
             match (shown.last_mut(), between) {
                 // Captions in one row and dates in the next: a document is never dated after its own deadline.
                 (Some(last), []) if last.role == Role::NotOwn && !tokens[at].gap.contains('\n') => {
-                    (last.role, new.role) =
-                        if date < last.date { (Role::NotOwn, Role::Own) } else { (Role::Own, Role::NotOwn) };
+                    let opens_with_deadline = date
+                        .is_before(last.date)
+                        .unwrap_or_else(|| ends_with_own(caption(&tokens[..last.place])));
+                    (last.role, new.role) = if opens_with_deadline {
+                        (Role::NotOwn, Role::Own)
+                    } else {
+                        (Role::Own, Role::NotOwn)
+                    };
                 }
                 (Some(_), []) => new.closes = !tokens[at].gap.contains('\n'),
                 (Some(_), [link]) if link.is_among(LINKS) => (new.closes, new.role) = (true, Role::Plain),
@@ -226,9 +237,25 @@ mod tests {
             ("Tel. 02.43.12.11.10", ""),
             ("30 February 2024", "2024-2"),
             ("Order 2024 for 12 brackets", ""),
+            ("Invoice 2045\n12/10/2026", "2026"),
+            ("Sydney NSW 2000 12/13/26", "2026-12-13"),
+            ("Page 1 of 1\nLager 2045\n14 October 2026", "2026-10-14"),
+            ("Page 1 of 1 Invoice 2045 14 October 2026", "2026-10-14"),
         ] {
             let own = Dates::of(text).pick(Pick::Own).map(|date| shown(date.sure()));
             assert_eq!(own.unwrap_or_default(), expected, "{text}");
+        }
+    }
+
+    #[test]
+    fn captions_tell_a_deadline_where_either_date_could_be_the_later() {
+        for (text, order, month) in [
+            ("Invoice date Due date\n03/10/2026 04/09/2026", Order::MonthFirst, 3),
+            ("Due date Invoice date\n04/09/2026 03/10/2026", Order::MonthFirst, 3),
+            ("Invoice date Due date\n03/10/2026 02/11/2026", Order::DayFirst, 10),
+            ("Due date Invoice date\n02/11/2026 03/10/2026", Order::DayFirst, 10),
+        ] {
+            assert_eq!(Dates::of(text).pick(Pick::Own).unwrap().read(order).month, Some(month), "{text}");
         }
     }
 }

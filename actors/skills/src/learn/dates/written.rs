@@ -2,8 +2,8 @@
 
 use std::ops::RangeInclusive;
 
-use super::months;
 use super::tokens::Token;
+use super::{OWN, RELATED, months};
 
 /// They join the parts of a date.
 const FILLERS: &str = "of de del";
@@ -85,6 +85,12 @@ impl Date {
         self.0[0].year
     }
 
+    /// `None` if it depends on the order.
+    pub(super) fn is_before(self, other: Self) -> Option<bool> {
+        let [a, b] = ORDERS.map(|order| self.read(order) < other.read(order));
+        (a == b).then_some(a)
+    }
+
     pub(super) fn without_day(self) -> Self {
         Self(self.0.map(|day| Day { day: None, ..day }))
     }
@@ -113,7 +119,9 @@ impl Date {
     fn in_figures([a, b, c]: [Token; 3], is_joined: bool) -> Option<Self> {
         let is_plain = b.gap == c.gap && matches!(b.gap, "/" | "." | "-") && !is_joined;
         if let Some(year) = year(a) {
-            let is_date = is_plain || b.text.len() == 2 || b.gap.is_empty();
+            // As in `Invoice 2045 12/10/2026`.
+            let stands_before = b.gap != c.gap && b.gap.contains(char::is_whitespace);
+            let is_date = !stands_before && (is_plain || b.text.len() == 2 || b.gap.is_empty());
             return Some(Self([Day::whole(year, small(b)?, small(c)?).filter(|_| is_date)?; 2]));
         }
         // `1.2.10` is an item of a list.
@@ -130,11 +138,15 @@ fn in_words([a, b, c]: [Token; 3]) -> Option<Day> {
     match (small(a), months::month(b.text)) {
         (Some(day), Some(month)) => Day::whole(year, month, day),
         // A month's name in yet another language: the year at least is known.
-        (Some(_), None) if b.text.len() > 3 && !b.is_number() && c.gap == " " => {
-            Some(Day { year, month: None, day: None })
-        }
+        (Some(_), None) if may_be_a_month(b) && c.gap == " " => Some(Day { year, month: None, day: None }),
         _ => Day::whole(year, months::month(a.text)?, small(b)?),
     }
+}
+
+/// A word on its day's line, other than a paper's name, as in `Page 1 Invoice 2045`.
+fn may_be_a_month(word: Token) -> bool {
+    let names_a_paper = word.is_among(OWN) || word.is_among(RELATED);
+    word.text.len() > 3 && !word.is_number() && !word.gap.contains('\n') && !names_a_paper
 }
 
 fn month_alone(a: Token, b: Token) -> Option<Day> {

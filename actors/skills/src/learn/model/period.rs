@@ -124,6 +124,11 @@ pub fn is_dated(folder: &str) -> bool {
     Period::of_path(folder).is_some()
 }
 
+/// The year that the folder, or the nearest above it, stands for.
+pub fn year_of(folder: &str) -> Option<i32> {
+    Period::of_path(folder).map(|period| period.0.start / 12)
+}
+
 /// The path with one mark for its periods, which the folders of a series share.
 pub fn series_of(folder: &str) -> String {
     let (mut series, mut above) = (String::new(), None);

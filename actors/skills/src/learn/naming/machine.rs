@@ -3,7 +3,7 @@
 use super::super::dates::{months, tokens};
 
 /// Such a name starts with one of these.
-const MAKERS: &str = "attachment camscanner capture cce ccf cci doc document dok dokument download dsc dscf dscn escaneo \
+pub const MAKERS: &str = "attachment camscanner capture cce ccf cci doc document dok dokument download dsc dscf dscn escaneo \
     gescanntes gopr hpscan image img kmbt mvimg noname numérisation photo pic picture pxl scan scanned scannen scans \
     screenshot skm skmbt unbenannt untitled";
 /// `Adobe Scan` and `EPSON012` are a machine's names, but `Adobe 2026-10` is that firm's invoice.

@@ -8,7 +8,7 @@ mod machine;
 use std::collections::HashSet;
 
 use self::form::Form;
-pub use self::machine::is_machines;
+pub use self::machine::{MAKERS, is_machines};
 use super::dates::{Dates, Day, Label, Order, Pick, tokens};
 use super::model::is_stamp;
 
