@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use crate::mcp::{done, hang_up, logs, office, plan, refused};
 use crate::mcp_client::{Client, NEW, OLD};
 use crate::share::Share;
-use crate::support::{User, text};
+use crate::support::{User, records, text};
 
 /// What `items` takes from each page's structure, having checked that the page's text has it too.
 fn all_pages(
@@ -105,6 +105,29 @@ fn a_name_or_a_folder_means_only_what_it_says() {
         let planned = done(client, "triage_folder", json!({"file": file, "expected": expected}));
         assert_eq!(planned["plan"].is_string(), is_planned, "{planned}");
     }
+}
+
+#[test]
+fn an_expected_folder_does_not_part_the_formats_of_a_drawing() {
+    let share = office();
+    for file in ["PDF/K-101_RevA.pdf", "PDF/K-102_RevA.pdf", "DXF/K-101_RevA.dxf", "DXF/K-102_RevA.dxf"] {
+        share.file(format!("Drawings/{file}"), file);
+    }
+    share.file("Incoming/K-150_RevA.pdf", "sheet").file("Incoming/K-150_RevA.dxf", "outline");
+    let client = &mut Client::start(&share.user, &[], "desk");
+    for (expected, moves) in [("Drawings", 2), ("PDF", 0)] {
+        let planned = done(client, "triage_folder", json!({"file": "K-150_RevA.pdf", "expected": expected}));
+        assert_eq!(records(&planned, "plan_move", "planned").len(), moves, "{planned}");
+    }
+}
+
+#[test]
+fn only_a_person_files_a_conflict_copy() {
+    let (share, copy) = (office(), "Incoming/Prices (conflicted copy).txt");
+    share.file(copy, "prices");
+    let client = &mut Client::start(&share.user, &[], "desk");
+    let refusal = refused(client, "move_file", json!({"file": copy, "to": "Audit"}), "out_of_scope");
+    assert!(text(&refusal["error"]["message"]).contains("conflict copy"), "{refusal}");
 }
 
 fn demo() -> User {

@@ -238,3 +238,21 @@ fn a_large_batch_by_rule_is_not_opened_unless_it_may_hold_drawings() {
     share.folder("Issued/Superseded").user.json(&release("scan1.pdf"), 0);
     assert_eq!(current(&share, "CVR-7150"), ["Issued/scan1.pdf"]);
 }
+
+#[test]
+fn a_conflict_copy_stops_a_release_until_it_is_dismissed_or_renamed() {
+    let copy = "Incoming/K-100_RevC (conflicted copy).dxf";
+    let made = || drive(&["Dwg/K-100_RevB.pdf", "Dwg/Superseded/", "Incoming/K-100_RevC.pdf", copy]);
+    let share = made();
+    tidy(&share);
+    for file in ["Incoming/K-100_RevC.pdf", copy] {
+        refused(&share, &release(file), "bad_arguments", "conflict copy");
+    }
+    share.user.json(&["inbox", "dismiss", copy], 0);
+    share.user.json(&release("Incoming/K-100_RevC.pdf"), 0);
+    assert_eq!(current(&share, "K-100"), ["Dwg/K-100_RevC.pdf"]);
+
+    let share = made();
+    share.user.json(&[&release(copy)[..], &["--as", "K-100_RevC.dxf"]].concat(), 0);
+    assert_eq!(current(&share, "K-100"), ["Dwg/K-100_RevC.pdf", "Dwg/K-100_RevC.dxf"]);
+}

@@ -25,7 +25,7 @@ const MARKS: [&str; 8] = [
     r"-[^-]+['’]s (macbook|imac|mac mini)[^.]*(\.\w+)?$",
 ];
 
-fn is_conflict_copy(name: &str) -> bool {
+pub(super) fn is_conflict_copy(name: &str) -> bool {
     static MARK: LazyLock<Option<Regex>> =
         LazyLock::new(|| Regex::new(&MARKS.map(|mark| format!("(?i:{mark})")).join("|")).ok());
     MARK.as_ref().is_some_and(|mark| mark.is_match(&crate::rules::composed(name)))

@@ -130,6 +130,18 @@ pub(super) fn hold_sets(decisions: &mut [Decision], is_drawing: impl Fn(&File) -
     }
 }
 
+/// For holds that come after the sets were made.
+pub(super) fn hold_broken_sets(decisions: &mut [Decision]) {
+    let broken: HashSet<_> =
+        decisions.iter().filter(|one| one.destination().is_none()).filter_map(|one| one.set).collect();
+    let is_left =
+        |one: &&mut Decision| one.destination().is_some() && one.set.is_some_and(|set| broken.contains(&set));
+    for member in decisions.iter_mut().filter(is_left) {
+        let why = "It waits because another of its formats cannot move, and the formats of a drawing move together.";
+        member.settle(Tier::Wait, why.into());
+    }
+}
+
 /// Lets no two files of one name end up in one folder: at most the best-evidenced of them goes.
 pub(super) fn hold_namesakes<'a>(decisions: &mut [Decision<'a>], facts: &Facts<'a>) {
     let mut contests = HashMap::<_, (&Folder, Vec<&mut Decision>, Vec<&File>)>::new();

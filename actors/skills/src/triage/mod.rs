@@ -89,6 +89,7 @@ impl<'a> Triage<'a> {
             || facts.all_folders.iter().any(|folder| text::fold(&folder.name) == text::fold(named))
             || self.decisions.iter().any(|decision| decision.is_bound_for(named, facts));
         self.decisions.iter_mut().for_each(|decision| decision.hold_unless_bound_for(named, facts));
+        holds::hold_broken_sets(&mut self.decisions);
         is_a_folder
     }
 }

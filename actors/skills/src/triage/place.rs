@@ -171,7 +171,7 @@ fn with_extension_of(file: &File, name: &str) -> String {
     if is_known { name.into() } else { format!("{name}{old}") }
 }
 
-/// What would make a tidy ask, whatever its evidence: a second copy, or a drawing that changes what is current.
+/// What would make a tidy ask, whatever its evidence: a second copy, a conflict copy, or a drawing that changes what is current.
 async fn needs_a_person(reader: &Reader, facts: &Facts<'_>, step: &Step<'_>) -> Result<Option<String>> {
     let Step { file, to, .. } = step;
     let (groups, gaps) = reader.identical(Compare::WithDrive([file.id.clone()].into())).await?;
@@ -188,6 +188,7 @@ async fn needs_a_person(reader: &Reader, facts: &Facts<'_>, step: &Step<'_>) -> 
     let mut decision = Decision::weigh(file, source(facts, file)?, Vec::new(), facts);
     decision.tier = Tier::Move(&to.folder);
     Parts::read(reader, facts, &[file], false, &HashSet::new()).await?.hold_revision(&mut decision);
+    decision.hold_if_conflict_copy();
     Ok(decision.destination().is_none().then_some(decision.why))
 }
 

@@ -13,6 +13,7 @@ use drive::{File, Folder, Reader, path, text};
 use names::Medium;
 use supervision::{Error, Result};
 
+use super::conflicts::is_conflict_copy;
 use super::destination::{Outcome, Step, destination, listed, refusal};
 use super::parts::Parts;
 use super::standing::Standing;
@@ -49,6 +50,11 @@ pub(super) async fn plan<'a>(
     };
     let release = Release { facts, parts: &parts, issues, asked, new };
     let (arrived, filed) = release.arrived_and_filed()?;
+    let is_renamed =
+        |one: &File| one.id == file.id && name.as_deref().is_some_and(|name| !is_conflict_copy(name));
+    if let Some(copy) = arrived.iter().find(|one| is_conflict_copy(&one.file.name) && !is_renamed(one.file)) {
+        return Err(conflict_copy(copy));
+    }
     let records = |sheet: &Drawing| differences(Skill::TriageFolder, sheet).collect::<Vec<_>>();
     for Standing { doubt, contradicted, .. } in
         arrived.iter().map(|&one| Standing::of(one, &filed, issues, facts))
@@ -239,6 +245,11 @@ fn rivals(a: &Issue, b: &Issue) -> Error {
     let hint =
         "Decide which is the right one, and leave the other unfiled. Use: files-agent inbox dismiss FILE";
     refusal(format!("Two files claim this revision and format: {both}."), hint)
+}
+
+fn conflict_copy(copy: &Issue) -> Error {
+    let hint = "If it is the right one, rename it after its part and revision. If not, use: files-agent inbox dismiss FILE";
+    refusal(format!("{} is a sync client's conflict copy: two people changed one file.", copy.shown()), hint)
 }
 
 /// The one inside the drawing's folder, else the one beside it, else the drive's only one.
