@@ -15,7 +15,7 @@ use rayon::prelude::*;
 use supervision::Result;
 
 pub(crate) use self::dates::{Dates, Day, Pick, Token, tokens};
-pub(crate) use self::model::{Doubt, Example, Model, Paper, Verdict, is_dated, series_of, year_of};
+pub(crate) use self::model::{Doubt, Example, Model, Paper, Verdict, has_years_of, is_dated, series_of};
 pub(crate) use self::shape::Shape;
 use crate::facts::Facts;
 

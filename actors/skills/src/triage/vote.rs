@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use drive::{FileId, Folder, FolderId, Signal, path, text};
 
 use super::clue::{Clue, MAX_GUESSES};
-use crate::learn::year_of;
+use crate::learn::has_years_of;
 
 /// One stray file must not set an example.
 const MIN_VOTERS: usize = 2;
@@ -71,7 +71,7 @@ impl<'a> Tally<'a> {
         let (top, ranking) = (self.winner()?, self.ranking());
         let is_usual = usual.is_some_and(|usual| usual.id == top.folder.id);
         let leads = top.count + usize::from(is_usual) >= CLEAR_LEAD * (ranking.total - top.count);
-        let in_year = year_of(top.folder.id.as_str()).is_none_or(|year| name.contains(&year.to_string()));
+        let in_year = has_years_of(top.folder.id.as_str(), name);
         (leads && in_year && (is_usual || !ranking.subdivided)).then_some(top)
     }
 

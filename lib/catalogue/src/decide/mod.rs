@@ -143,11 +143,16 @@ fn set_variants_aside<'a>(top: &mut Vec<&'a Drawing>, verdict: &mut Verdict<'a>)
     verdict.related.extend(top.extract_if(.., |one| is_aside(one)));
 }
 
-/// `4gb` and `m8` are codes. `fix2` and `2nd` count somebody's tries.
+/// `4gb`, `m8` and `dn50` are codes. `fix2`, `final10` and `2nd` count somebody's tries.
 fn is_a_code(word: &str) -> bool {
-    let uncounted = word.trim_end_matches(|c: char| c.is_ascii_digit());
-    let is_a_word = uncounted.chars().count() > 1 && uncounted.chars().all(char::is_alphabetic);
-    word.contains(|c: char| c.is_ascii_digit()) && !is_a_word && !["1st", "2nd", "3rd"].contains(&word)
+    let (name, count) = word.split_at(word.trim_end_matches(|c: char| c.is_ascii_digit()).len());
+    let is_a_try = name.chars().all(char::is_alphabetic)
+        && match name.chars().count() {
+            0 | 1 => false,
+            2 | 3 => count.trim_start_matches('0').len() < 2,
+            _ => true,
+        };
+    word.contains(|c: char| c.is_ascii_digit()) && !is_a_try && !["1st", "2nd", "3rd"].contains(&word)
 }
 
 /// Files that claim to be the same format, sheet and view must have the same bytes.

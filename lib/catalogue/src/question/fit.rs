@@ -111,7 +111,8 @@ fn is_a_model(word: &str) -> bool {
 
 pub(super) fn is_misspelt(a: &str, b: &str) -> bool {
     let (in_a, in_b) = (a.chars().count(), b.chars().count());
-    let is_changed = in_a == in_b && strsim::levenshtein(a, b) == 1;
+    // Hulse for Hülse only leaves an accent out.
+    let is_changed = in_a == in_b && a.is_ascii() == b.is_ascii() && strsim::levenshtein(a, b) == 1;
     let is_long = in_a.max(in_b) >= if is_changed { MIN_CHANGED } else { MIN_MISSPELT };
     a == b || (is_long && !has_digit(a) && !has_digit(b) && strsim::osa_distance(a, b) == 1)
 }

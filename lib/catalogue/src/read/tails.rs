@@ -127,9 +127,10 @@ pub(crate) fn settle(
         let (Some(whole), Some(drawing)) = (&mut plain.drawing, &mut reading.drawing) else { return plain };
         let Some(evidence) = evidence.get(&kin(shape, drawing)) else { return plain };
         let letters = letters_beside(shape, drawing);
-        let is_a_letter = letters
-            .zip(drawing.revision())
-            .is_some_and(|(letters, own)| letters.leads_up_to(&own.to_string()));
+        // An L and an R that are both in use are two letters or two hands.
+        let is_a_letter = letters.zip(drawing.revision()).is_some_and(|(letters, own)| {
+            evidence.live.iter().chain([&own.to_string()]).all(|hand| letters.leads_up_to(hand))
+        });
         let is_small = whole.code.ends_with(char::is_lowercase) && drawing.code.contains(char::is_uppercase);
         // One small letter after capitals is written unlike a revision, unless something shows that it is one.
         let is_a_suffix = shape.is_usual() && is_small && evidence.seen.len() == 1 && evidence.agree == 0;

@@ -27,7 +27,7 @@ pub use self::heading::is_stamp;
 use self::index::Index;
 pub use self::paper::Paper;
 use self::period::Period;
-pub use self::period::{is_dated, series_of, year_of};
+pub use self::period::{has_years_of, is_dated, series_of};
 use super::dates::{Date, Dates, ORDERS, Pick};
 
 /// So many of its nearest examples show how long such a document is.

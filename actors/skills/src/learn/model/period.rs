@@ -124,9 +124,14 @@ pub fn is_dated(folder: &str) -> bool {
     Period::of_path(folder).is_some()
 }
 
-/// The year that the folder, or the nearest above it, stands for.
-pub fn year_of(folder: &str) -> Option<i32> {
-    Period::of_path(folder).map(|period| period.0.start / 12)
+/// Whether `name` has every year that stands as a word in the folder's path. `J-2041` is no year.
+pub fn has_years_of(folder: &str, name: &str) -> bool {
+    folder.split(['/', ' ', '_', '(', ')']).all(|word| {
+        let period = Period::of(word, None).filter(|(_, rest)| rest.is_empty());
+        period.is_none_or(|(period, _)| {
+            name.contains(word) || name.contains(&(period.0.start / 12).to_string())
+        })
+    })
 }
 
 /// The path with one mark for its periods, which the folders of a series share.
@@ -164,6 +169,19 @@ mod tests {
         ] {
             let expected = months.map(|months| Period(2024 * 12 + months.start..2024 * 12 + months.end));
             assert_eq!(Period::of(name, Some(&whole)).map(|found| found.0), expected, "{name}");
+        }
+    }
+
+    #[test]
+    fn a_name_needs_every_year_of_its_folder() {
+        for (folder, name, expected) in [
+            ("Pay/FY24", "timesheet FY24", true),
+            ("Pay/FY24", "timesheet 2024", true),
+            ("Pay (2024)", "timesheet 2025", false),
+            ("Jobs/J-2041/ISO 9001-2015", "PO-7714", true),
+            ("2024/Job 2041", "PO job 2041", false),
+        ] {
+            assert_eq!(has_years_of(folder, name), expected, "{folder} {name}");
         }
     }
 
