@@ -77,7 +77,11 @@ impl User {
 
     /// Everything that the agent has stored.
     pub fn stored(&self) -> String {
-        let read = |path: &PathBuf| String::from_utf8_lossy(&std::fs::read(path).unwrap()).into_owned();
+        let read = |path: &PathBuf| match std::fs::read(path) {
+            // A running server may rename or remove a file after it was listed.
+            Err(cause) if cause.kind() == std::io::ErrorKind::NotFound => String::new(),
+            bytes => String::from_utf8_lossy(&bytes.unwrap()).into_owned(),
+        };
         files_below(&self.path("state")).iter().map(read).collect()
     }
 }
