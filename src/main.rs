@@ -2,6 +2,7 @@
 
 mod cli;
 mod desk;
+mod http;
 mod mcp_server;
 
 use office::settings;

@@ -26,6 +26,7 @@ use super::fields::{Fields, with_query};
 use super::frame::refusal;
 use super::page::{Key, Page};
 use super::sessions::{self, Sessions, new_secret};
+use crate::http::CLOSING;
 
 const MAX_HEAD_BYTES: usize = 32 * 1024;
 const MAX_FORM_BYTES: usize = 64 * 1024;
@@ -192,7 +193,7 @@ fn is_same(given: Option<&str>, secret: &str) -> bool {
 pub async fn outer(State(gate): State<Arc<Gate>>, request: Request, next: Next) -> Response {
     let mut response = match read(&gate, request).await {
         Ok(request) => next.run(request).await,
-        Err(refusal) => *refusal,
+        Err(refusal) => (CLOSING, *refusal).into_response(),
     };
     for (name, value) in [
         (header::CONTENT_SECURITY_POLICY, POLICY),

@@ -23,6 +23,7 @@ use terminal::Output;
 use tokio::net::TcpListener;
 
 use super::{Handler, Host, MAX_REQUEST};
+use crate::http::CLOSING;
 use crate::settings::Settings;
 
 const TOKEN: &str = "FILES_AGENT_TOKEN";
@@ -106,14 +107,15 @@ impl Door {
 async fn answer(State(gate): State<Arc<Gate>>, request: Request) -> Response {
     if !gate.lets_in(request.headers()) {
         let advice = format!("Send the value of {TOKEN} as `Authorization: Bearer TOKEN`.");
-        return (StatusCode::UNAUTHORIZED, [(header::WWW_AUTHENTICATE, "Bearer")], advice).into_response();
+        return (StatusCode::UNAUTHORIZED, CLOSING, [(header::WWW_AUTHENTICATE, "Bearer")], advice)
+            .into_response();
     }
     let session = |headers: &HeaderMap| Some(SessionId::from(headers.get("mcp-session-id")?.to_str().ok()?));
     let known = session(request.headers());
     let (head, body) = request.into_parts();
     let Ok(body) = axum::body::to_bytes(body, MAX_REQUEST).await else {
-        return (StatusCode::PAYLOAD_TOO_LARGE, format!("A request may have at most {MAX_REQUEST} bytes."))
-            .into_response();
+        let advice = format!("A request may have at most {MAX_REQUEST} bytes.");
+        return (StatusCode::PAYLOAD_TOO_LARGE, CLOSING, advice).into_response();
     };
     let response = gate.service.handle(Request::from_parts(head, Body::from(body.clone()))).await;
     // A web page must not be able to use up the cap on calls.

@@ -98,6 +98,9 @@ impl Client {
             return self.receive();
         }
         let response = self.post(message).send().unwrap();
+        if matches!(response.status().as_u16(), 401 | 413) {
+            assert_eq!(response.headers()["connection"], "close", "the body was left unread");
+        }
         let session = response.headers().get("mcp-session-id");
         self.headers.extend(session.map(|id| ("mcp-session-id", id.to_str().unwrap().into())));
         let (status, body) = (response.status().as_u16(), response.text().unwrap_or_default());
