@@ -90,6 +90,19 @@ fn only_the_page_itself_with_its_token_gets_in() {
 }
 
 #[test]
+fn a_request_that_follows_an_unread_form_is_answered() {
+    let share = office();
+    let web = Web::start(&share);
+    let long = "x".repeat(70_000);
+    for origin in [&web.origin, "null"].repeat(20) {
+        let refusal = web.post(&[("do", &long)]).header("origin", origin).send().unwrap();
+        assert_eq!(refusal.headers()["connection"], "close");
+        refusal.text().unwrap();
+        assert_eq!(status(web.get("/act", &[])), 404);
+    }
+}
+
+#[test]
 fn drive_content_is_never_served_as_a_page() {
     let share = office();
     share
@@ -167,7 +180,8 @@ fn the_page_names_a_drive_that_is_away_and_a_journal_that_is_damaged() {
         assert!(shown.contains("is not there") && !shown.contains("No question"), "{shown}");
     }
     share.remount();
-    assert!(page(web.get("/", &[("part", "AB-100")])).contains("AB-100_RevB.pdf"));
+    let shown = page(web.get("/", &[("part", "AB-100")]));
+    assert!(shown.contains("AB-100_RevB.pdf"), "{shown}");
     for journal in crate::support::files_below(&share.user.path("state/journals")) {
         std::fs::write(journal, "spoilt").unwrap();
     }

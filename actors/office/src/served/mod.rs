@@ -186,15 +186,29 @@ impl Office {
     /// Lists the whole drive, or joins the listing that is under way.
     async fn relist(&self, footing: &Footing, patience: Duration) -> Result<()> {
         let Some(warm) = footing.warm.clone() else { return Ok(()) };
-        self.listings.begin((), blocking(move || warm.listing.list().map(drop)))?.within(patience).await
+        let join = async || {
+            let warm = warm.clone();
+            self.listings.begin((), blocking(move || warm.listing.list().map(drop)))?.within(patience).await
+        };
+        match join().await {
+            // That listing may have begun while the share was still away.
+            Err(error) if error.code == Code::DriveUnreadable => join().await,
+            listed => listed,
+        }
     }
 }
 
 async fn keep_warm(office: Weak<Office>) {
     let (times, shortest, longest) = RELIST;
+    // The drive was found just now. The first request would join a second look, which is older than that request.
+    let mut at_start = office.upgrade().map(|office| office.footing.lock().clone());
     while let Some(office) = office.upgrade() {
         let mut took = Duration::ZERO;
-        if let Ok(footing) = office.find_footing().await
+        let found = match at_start.take() {
+            Some(footing) => Ok(footing),
+            None => office.find_footing().await,
+        };
+        if let Ok(footing) = found
             && office.relist(&footing, Duration::MAX).await.is_ok()
         {
             took = footing.latest().map_or(took, |listed| listed.took);
