@@ -111,7 +111,7 @@ impl<'a> Case<'a> {
     }
 
     pub fn is_after(&self, a: &Revision, b: &Revision) -> bool {
-        names::order(a, b, self.catalogue.conventions).is_some_and(|order| order.is_gt())
+        self.catalogue.is_after(a, b)
     }
 
     fn highest(&self, drawings: &[&'a Drawing]) -> Option<&'a Revision> {

@@ -12,7 +12,7 @@ use std::sync::{Arc, OnceLock};
 
 use drive::{BlockReading, File, FileId, Listing, Part, path};
 use names::words::key;
-use names::{Conventions, Format, Medium, Status};
+use names::{Conventions, Format, Medium, Revision, Status};
 use rayon::prelude::*;
 
 pub use self::family::Family;
@@ -166,6 +166,10 @@ impl<'a> House<'a> {
 impl<'a> Catalogue<'a> {
     pub fn family(&self, key: &str) -> Option<&Family<'a>> {
         self.families.get(key)
+    }
+
+    pub(crate) fn is_after(&self, a: &Revision, b: &Revision) -> bool {
+        names::order(a, b, self.conventions).is_some_and(|order| order.is_gt())
     }
 
     pub(crate) fn is_waiting(&self, id: &FileId) -> bool {

@@ -4,6 +4,8 @@ use std::collections::HashSet;
 
 use names::vocabulary::{SPECIFICS, meaning};
 use names::{Revision, words};
+use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::is_combining_mark;
 
 /// With a letter added, left out or swapped, a shorter word is too easily another word.
 const MIN_MISSPELT: usize = 5;
@@ -112,7 +114,11 @@ fn is_a_model(word: &str) -> bool {
 pub(super) fn is_misspelt(a: &str, b: &str) -> bool {
     let (in_a, in_b) = (a.chars().count(), b.chars().count());
     // Hulse for Hülse only leaves an accent out.
-    let is_changed = in_a == in_b && a.is_ascii() == b.is_ascii() && strsim::levenshtein(a, b) == 1;
+    let is_changed = in_a == in_b && strsim::levenshtein(a, b) == 1 && !unaccented(a).eq(unaccented(b));
     let is_long = in_a.max(in_b) >= if is_changed { MIN_CHANGED } else { MIN_MISSPELT };
     a == b || (is_long && !has_digit(a) && !has_digit(b) && strsim::osa_distance(a, b) == 1)
+}
+
+fn unaccented(word: &str) -> impl Iterator<Item = char> {
+    word.nfd().filter(|letter| !is_combining_mark(*letter))
 }

@@ -8,7 +8,7 @@ use drive::path;
 use drive::record::drawing::Match;
 use names::vocabulary::{OWNERS, Sense};
 use names::words::{self, Word, key, spelling};
-use names::{Medium, Name, Revision, Status, order};
+use names::{Medium, Name, Revision, Status};
 
 use super::fit::is_specific;
 use super::words::{described, descriptions};
@@ -56,19 +56,17 @@ impl<'a> Catalogue<'a> {
         }
         let products: Vec<_> =
             live.iter().map(|(key, family)| Some((*key, family.product()?))).collect::<Option<_>>()?;
-        let is_after =
-            |a: &Revision, b: &Revision| order(a, b, self.conventions).is_some_and(|it| it.is_gt());
         let (latest, (name, version)) = products.iter().find(|(key, (name, version))| {
-            products
-                .iter()
-                .all(|(other, (its_name, its))| other == key || (its_name == name && is_after(version, its)))
+            products.iter().all(|(other, (its_name, its))| {
+                other == key || (its_name == name && self.is_after(version, its))
+            })
         })?;
         // A still later version may have only a model, or a placeholder.
         let versions =
             self.families.keys().filter_map(|key| key.strip_prefix(name.as_str())?.strip_prefix('v'));
         let mut versions =
             versions.filter_map(|rest| Revision::parse(&rest.replace('-', "."))?.into_version());
-        if versions.any(|other| is_after(&other, version)) {
+        if versions.any(|other| self.is_after(&other, version)) {
             return None;
         }
         found(latest, Match::Product)
@@ -157,9 +155,7 @@ impl<'a> Catalogue<'a> {
         let whole = self.families.get(&asked.key)?;
         let is_of_it =
             |one: &Drawing| one.edition.as_ref().is_some_and(|edition| edition.version == *version);
-        let is_later = |one: &Drawing| {
-            one.revision().and_then(|own| order(own, version, self.conventions)).is_some_and(|it| it.is_gt())
-        };
+        let is_later = |one: &Drawing| one.revision().is_some_and(|own| self.is_after(own, version));
         let is_kept = |one: &Drawing| is_of_it(one) && one.is_of_a_board() && one.status == Status::Live;
         if !(whole.filed.iter().any(is_kept) && whole.filed.iter().any(is_later)) {
             return None;
