@@ -9,7 +9,6 @@ use std::collections::{HashMap, HashSet};
 use drive::{File, FileId, Folder, NOTE_MARK, Signal, path, text};
 
 use super::decide::{COMPARISON, DECISION, Decision, PossibleCopy, Tier};
-use super::formats;
 use crate::copies::{Basis, resolve, seniority};
 use crate::facts::Facts;
 use crate::shared::{folded_stem, row};
@@ -100,14 +99,14 @@ pub(super) fn hold_identical<'a>(decisions: &mut [Decision<'a>], groups: &[Vec<F
 }
 
 /// The formats of one drawing move together or stay together.
-pub(super) fn hold_sets(decisions: &mut [Decision], is_drawing: impl Fn(&File) -> bool) {
+pub(super) fn hold_sets(decisions: &mut [Decision], is_drawing: impl Fn(&Decision) -> bool) {
     let mut stems = HashMap::<_, (u32, Vec<&mut Decision>)>::new();
     for (number, decision) in (1..).zip(decisions) {
         let stem = folded_stem(decision.file);
         stems.entry((&decision.here.id, stem)).or_insert((number, Vec::new())).1.push(decision);
     }
     for (number, set) in stems.into_values().filter(|(_, set)| set.len() > 1) {
-        if !set.iter().any(|member| is_drawing(member.file) || formats::is_cad(&member.file.name)) {
+        if !set.iter().any(|member| is_drawing(member)) {
             continue;
         }
         let staying = set.iter().filter(|member| member.destination().is_none());
@@ -127,18 +126,6 @@ pub(super) fn hold_sets(decisions: &mut [Decision], is_drawing: impl Fn(&File) -
                 ),
             }
         }
-    }
-}
-
-/// For holds that come after the sets were made.
-pub(super) fn hold_broken_sets(decisions: &mut [Decision]) {
-    let broken: HashSet<_> =
-        decisions.iter().filter(|one| one.destination().is_none()).filter_map(|one| one.set).collect();
-    let is_left =
-        |one: &&mut Decision| one.destination().is_some() && one.set.is_some_and(|set| broken.contains(&set));
-    for member in decisions.iter_mut().filter(is_left) {
-        let why = "It waits because another of its formats cannot move, and the formats of a drawing move together.";
-        member.settle(Tier::Wait, why.into());
     }
 }
 

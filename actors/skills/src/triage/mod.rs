@@ -89,7 +89,7 @@ impl<'a> Triage<'a> {
             || facts.all_folders.iter().any(|folder| text::fold(&folder.name) == text::fold(named))
             || self.decisions.iter().any(|decision| decision.is_bound_for(named, facts));
         self.decisions.iter_mut().for_each(|decision| decision.hold_unless_bound_for(named, facts));
-        holds::hold_broken_sets(&mut self.decisions);
+        holds::hold_sets(&mut self.decisions, |decision| decision.set.is_some());
         is_a_folder
     }
 }
@@ -157,7 +157,9 @@ async fn decide<'a>(
     holds::hold_namesakes(&mut decisions, facts);
     decisions.iter_mut().for_each(|decision| decision.hold_if_returned(facts));
     if facts.profile.is_folder() {
-        holds::hold_sets(&mut decisions, |file| parts.issue(file).is_some());
+        holds::hold_sets(&mut decisions, |Decision { file, .. }| {
+            parts.issue(file).is_some() || formats::is_cad(&file.name)
+        });
     }
     for (decision, remark) in decisions.iter_mut().zip(remarks) {
         if let Some(why) = observed.unreadable.get(&decision.file.id) {
