@@ -22,11 +22,6 @@ fn month(word: &str) -> Option<i32> {
     number(word, 1..13).or_else(|| months::lone_month(word).map(i32::from)).map(|month| month - 1)
 }
 
-/// In `2026-03-05` the last number is a day, though it could be a month.
-fn is_a_date(first: &str, second: &str, third: &str) -> bool {
-    year(first).is_some() && month(second).is_some() && number(third, 1..13).is_some()
-}
-
 /// Months since the year 0, as if every year began in January. `2024-25` is 2024.
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Period(pub Range<i32>);
@@ -45,12 +40,9 @@ impl Period {
         let is_next =
             |word: &str| number(word, 0..2100).is_some_and(|n| n == year + 1 || n == (year + 1) % 100);
         let (mut months, mut rest) = (None, Vec::new());
-        let day = words.array_windows().position(|[a, b, c]| is_a_date(a, b, c)).map(|start| start + 2);
-        for (at, word) in words.into_iter().enumerate() {
+        for word in words {
             let quarter = word.strip_prefix(['Q', 'q']).and_then(|digit| number(digit, 1..5));
-            if day == Some(at) {
-                rest.push(word);
-            } else if own.is_some() && (as_year(word).is_some() || is_next(word)) {
+            if own.is_some() && (as_year(word).is_some() || is_next(word)) {
                 months = months.or(Some(0..12));
             } else if let Some(month) = month(word) {
                 months = Some(month..month + 1);
@@ -169,9 +161,6 @@ mod tests {
             ("FY24", Some(0..12)),
             ("Invoices 2024-25", Some(0..12)),
             ("2024-03", Some(2..3)),
-            ("2024-03-05", Some(2..3)),
-            ("2024 March 5 Meeting", Some(2..3)),
-            ("05.03.2024", Some(2..3)),
             ("03 March", Some(2..3)),
             ("März", Some(2..3)),
             ("Q2", Some(3..6)),
