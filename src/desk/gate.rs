@@ -219,23 +219,22 @@ async fn read(gate: &Gate, request: Request) -> Result<Request, Box<Response>> {
     }
     let (client, (mut parts, body)) = (gate.client(&request), request.into_parts());
     let mut fields = Fields::parse(parts.uri.query().unwrap_or_default().as_bytes());
+    let limit = match parts.uri.path() {
+        "/questions/file" | "/questions/leave" => MAX_GROUP_BYTES,
+        "/packs" => MAX_LIST_BYTES,
+        _ => MAX_FORM_BYTES,
+    };
+    let too_large =
+        || refusal(StatusCode::PAYLOAD_TOO_LARGE, &format!("A form may have at most {} kB.", limit / 1024));
+    if axum::body::HttpBody::size_hint(&body).lower() > limit as u64 {
+        return Err(too_large().into());
+    }
+    let late = |_| refusal(StatusCode::REQUEST_TIMEOUT, "The form took too long to arrive. Send it again.");
+    // Whatever the method, since a body that is left unread ends the connection.
+    let form = tokio::time::timeout(FORM_PATIENCE, axum::body::to_bytes(body, limit)).await.map_err(late)?;
+    let form = form.map_err(|_| too_large())?;
     if parts.method == Method::POST {
-        let limit = match parts.uri.path() {
-            "/questions/file" | "/questions/leave" => MAX_GROUP_BYTES,
-            "/packs" => MAX_LIST_BYTES,
-            _ => MAX_FORM_BYTES,
-        };
-        let too_large = || {
-            refusal(StatusCode::PAYLOAD_TOO_LARGE, &format!("A form may have at most {} kB.", limit / 1024))
-        };
-        if axum::body::HttpBody::size_hint(&body).lower() > limit as u64 {
-            return Err(too_large().into());
-        }
-        let late =
-            |_| refusal(StatusCode::REQUEST_TIMEOUT, "The form took too long to arrive. Send it again.");
-        let form =
-            tokio::time::timeout(FORM_PATIENCE, axum::body::to_bytes(body, limit)).await.map_err(late)?;
-        fields.0.extend(Fields::parse(&form.map_err(|_| too_large())?).0);
+        fields.0.extend(Fields::parse(&form).0);
     }
     parts.extensions.insert(fields);
     parts.extensions.insert(client);

@@ -94,8 +94,8 @@ fn a_request_that_follows_an_unread_form_is_answered() {
     let share = office();
     let web = Web::start(&share);
     let long = "x".repeat(70_000);
-    for origin in [&web.origin, "null"].repeat(20) {
-        let refusal = web.post(&[("do", &long)]).header("origin", origin).send().unwrap();
+    for request in [web.post(&[]), web.post(&[]).header("origin", "null"), web.get("/", &[])] {
+        let refusal = request.body(long.clone()).send().unwrap();
         assert_eq!(refusal.headers()["connection"], "close");
         refusal.text().unwrap();
         assert_eq!(status(web.get("/act", &[])), 404);
