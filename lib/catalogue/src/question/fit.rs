@@ -120,5 +120,13 @@ pub(super) fn is_misspelt(a: &str, b: &str) -> bool {
 }
 
 fn unaccented(word: &str) -> impl Iterator<Item = char> {
-    word.nfd().filter(|letter| !is_combining_mark(*letter))
+    // Unicode does not take these apart.
+    let plain = |letter| match letter {
+        'đ' => 'd',
+        'ı' => 'i',
+        'ł' => 'l',
+        'ø' => 'o',
+        other => other,
+    };
+    word.nfd().filter(|letter| !is_combining_mark(*letter)).map(plain)
 }
