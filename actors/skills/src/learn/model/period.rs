@@ -127,7 +127,8 @@ pub fn is_dated(folder: &str) -> bool {
 /// Whether `name` has every year that stands as a word in the folder's path. `J-2041` is no year.
 pub fn has_years_of(folder: &str, name: &str) -> bool {
     folder.split(['/', ' ', '_', '(', ')']).all(|word| {
-        let period = Period::of(word, None).filter(|(_, rest)| rest.is_empty());
+        let is_a_day = |period: &Period, rest: &str| period.0.len() == 1 && number(rest, 1..32).is_some();
+        let period = Period::of(word, None).filter(|(own, rest)| rest.is_empty() || is_a_day(own, rest));
         period.is_none_or(|(period, _)| {
             name.contains(word) || name.contains(&(period.0.start / 12).to_string())
         })
@@ -178,6 +179,8 @@ mod tests {
             ("Pay/FY24", "timesheet FY24", true),
             ("Pay/FY24", "timesheet 2024", true),
             ("Pay (2024)", "timesheet 2025", false),
+            ("Inspections/2026-03-25", "report 2024-07-09", false),
+            ("Inspections/25.03.2026", "report 2026-03-25", true),
             ("Jobs/J-2041/ISO 9001-2015", "PO-7714", true),
             ("2024/Job 2041", "PO job 2041", false),
         ] {
